@@ -1,0 +1,1 @@
+"""Claims of "Transformation Invariant Continuous Optimization Algorithms"."""

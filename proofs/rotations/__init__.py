@@ -1,0 +1,1 @@
+"""Claims of "How do simple rotations affect the implicit bias of Adam?"."""

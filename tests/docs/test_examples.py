@@ -1,0 +1,70 @@
+"""Runs the examples of the README and docs/, each page in an empty folder.
+
+- A block marked `title="NAME"` is saved as that file.
+- In a `console` block each `$` line is run, and what it prints must match the lines below it,
+  where `...` stands for any text. A command with no lines below it must not be refused.
+- `python` and `pycon` blocks run in one namespace for the page, the latter as doctests.
+"""
+
+import doctest
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+
+def run_console(block):
+    for example in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
+        command, _, expected = example.partition("\n")
+        done = subprocess.run(
+            command,
+            shell=True,
+            capture_output=True,
+            text=True,
+            env={**os.environ, "PATH": PATH, "COLUMNS": "100"},
+        )
+        printed = done.stdout + done.stderr
+        assert "Traceback" not in printed, f"{command}\n{printed}"
+        if expected.strip():
+            matches = doctest.OutputChecker().check_output(expected, printed, FLAGS)
+            assert matches, f"{command}\n{printed}"
+        else:
+            assert done.returncode in (0, 1, 3), f"{command}\n{printed}"
+
+
+def run_doctest(block, namespace, name):
+    test = doctest.DocTestParser().get_doctest(block, namespace, name, None, 0)
+    assert doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed == 0
+    namespace.update(test.globs)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    namespace = {"__name__": "example"}
+    for language, title, block in BLOCK.findall(page.read_text(encoding="utf-8")):
+        if title:
+            Path(title).write_text(block, encoding="utf-8")
+        elif language == "console":
+            run_console(block)
+        elif language == "pycon":
+            run_doctest(block, namespace, page.name)
+        elif language == "python":
+            exec(compile(block, page.name, "exec"), namespace)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
+    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []

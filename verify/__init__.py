@@ -1,0 +1,33 @@
+"""Rotaverify checks theorems about optimizers. The names in `__all__` are its public API."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from verify.errors import InputError
+
+if TYPE_CHECKING:
+    from verify import claims, strategies, testing
+    from verify.engine.api import train
+    from verify.exact.api import certify
+    from verify.mixture.feasibility import feasible
+
+__all__ = ["InputError", "certify", "claims", "feasible", "strategies", "testing", "train"]
+
+# Loaded on first use, because SymPy, SciPy and Hypothesis are slow to import.
+_FUNCTION_HOMES = {
+    "certify": "verify.exact.api",
+    "feasible": "verify.mixture.feasibility",
+    "train": "verify.engine.api",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _FUNCTION_HOMES:
+        return getattr(importlib.import_module(_FUNCTION_HOMES[name]), name)
+    if name in __all__:
+        return importlib.import_module(f"verify.{name}")
+    raise AttributeError(f"module 'verify' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

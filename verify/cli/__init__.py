@@ -1,0 +1,1 @@
+"""The rotaverify command: one module per subcommand."""

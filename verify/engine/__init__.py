@@ -1,0 +1,1 @@
+"""NumPy networks, losses, optimizers, EGOP and the training loop."""

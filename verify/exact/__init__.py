@@ -1,0 +1,1 @@
+"""Text to SymPy to balls; the inequality prover, certificates and logic steps."""

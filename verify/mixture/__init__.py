@@ -1,0 +1,1 @@
+"""The paper's model: derivation, feasibility, grids, regions, risk and experiments."""

@@ -1,0 +1,58 @@
+"""What every result shares: verdicts, its JSON form and its look in a notebook."""
+
+import dataclasses
+import html
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, Literal
+
+Verdict = Literal["holds", "fails", "undecided"]
+
+# Long computations call this with the share of the work done, from 0 to 1.
+OnProgress = Callable[[float], None]
+
+# Field metadata that keeps a field out of the JSON form.
+NOT_IN_JSON = {"json": False}
+
+
+def ignore_progress(share: float) -> None:
+    """The default for callers that show no progress."""
+
+
+def jsonable(value: Any) -> Any:
+    """Plain dicts, lists and scalars. JSON has no NaN or infinity, so those become None."""
+    if dataclasses.is_dataclass(value):
+        return {
+            field.name: jsonable(getattr(value, field.name))
+            for field in dataclasses.fields(value)
+            if field.metadata.get("json", True)
+        }
+    if isinstance(value, Mapping):
+        return {str(key): jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [jsonable(item) for item in value]
+    if hasattr(value, "tolist"):
+        return jsonable(value.tolist())
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value
+
+
+class Result:
+    """Base of the frozen dataclasses that computations return."""
+
+    def _repr_html_(self) -> str:
+        return _as_html(jsonable(self))
+
+
+def _as_html(value: Any) -> str:
+    if isinstance(value, dict):
+        cell = 'style="text-align:left;vertical-align:top"'
+        rows = "".join(
+            f"<tr><th {cell}>{html.escape(key)}</th><td {cell}>{_as_html(item)}</td></tr>"
+            for key, item in value.items()
+        )
+        return f"<table>{rows}</table>"
+    if isinstance(value, list):
+        return f"[{', '.join(_as_html(item) for item in value)}]"
+    return "none" if value is None else html.escape(str(value))

@@ -1,0 +1,1 @@
+"""Groups, calibration, the equivariance check and adapters for real optimizers."""
