@@ -1,0 +1,214 @@
+"""EGOP reparameterization (Algorithm 4) around any optimizer.
+
+The paper's form is not equivariant on a computer. Three changes make it so: the samples are drawn
+in a frame that turns with the problem, the gradients fix each eigenvector's sign, and the run
+starts at Vᵀθ₀.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from verify.engine import checks
+from verify.engine.arrays import Array, Params, flatten, unflatten
+from verify.engine.bases import DenseRotation, Reflections, input_frame
+from verify.engine.loop import iterates
+from verify.engine.networks import turn_first_layer
+from verify.engine.objectives import Objective
+from verify.engine.optimizers import Optimizer
+from verify.errors import InputError
+
+# Singular values closer than this share of the largest count as equal.
+RESOLUTION = 1e-9
+SAMPLES_PER_RANK = 4
+_SAMPLE_STREAM = 2
+
+
+@dataclass(frozen=True)
+class Egop:
+    samples: int | None = None  # M; by default one a parameter, or SAMPLES_PER_RANK a rank
+    scale: float = 1.0  # the standard deviation of ρ
+    by_layer: bool = False  # a basis for each array
+    rank: int | None = None  # find only this many eigenvectors
+    literal: bool = False  # samples in fixed axes, the solver's signs, and θ̃₀ = θ₀
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """The orthogonal V of θ = Vθ̃. Coordinates θ̃ have the shapes of the parameters."""
+
+    blocks: list[tuple[slice, DenseRotation | Reflections]]
+    frame: Array | None  # the blocks act on parameters whose inputs are in this frame
+    spectra: list[Array]  # each block's eigenvalues, largest first
+    warnings: tuple[str, ...]
+
+    def to_params(self, coordinates: Params) -> Params:
+        vector = flatten(coordinates)
+        parts = [rotation.apply(vector[part]) for part, rotation in self.blocks]
+        params = unflatten(np.concatenate(parts), coordinates)
+        return params if self.frame is None else turn_first_layer(params, self.frame)
+
+    def to_coordinates(self, params: Params) -> Params:
+        vector = flatten(params if self.frame is None else turn_first_layer(params, self.frame.T))
+        parts = [rotation.undo(vector[part]) for part, rotation in self.blocks]
+        return unflatten(np.concatenate(parts), params)
+
+    def matrix(self, like: Params) -> Array:
+        """V itself, over `flatten(like)`."""
+        axes = np.eye(flatten(like).size)
+        return np.array([flatten(self.to_params(unflatten(axis, like))) for axis in axes]).T
+
+
+def find_basis(
+    objective: Objective,
+    start: Params,
+    egop: Egop,
+    seed: int = 0,
+    points: Sequence[Params] | None = None,
+) -> Basis:
+    """The eigenbasis of the EGOP at the given points, or at points drawn from the seed."""
+    sizes = [array.size for array in start]
+    widths = sizes if egop.by_layer else [sum(sizes)]
+    count = _sample_count(egop, widths) if points is None else len(points)
+    _check_size(egop, widths, count, start[0].shape[-1])
+    frame, warnings = (None, []) if egop.literal else _frame_of(objective, start)
+    drawn = _draw(start, frame, egop.scale, count, seed) if points is None else points
+    gradients = _gradients(objective, drawn, frame, (count, sum(sizes)))
+
+    blocks, spectra = [], []
+    for index, ends in enumerate(pairwise(accumulate(widths, initial=0))):
+        part = slice(*ends)
+        rotation, singular = _eigenbasis(gradients[:, part], egop)
+        blocks.append((part, rotation))
+        spectra.append(singular**2 / count)
+        name = f"the EGOP of array {index + 1}" if egop.by_layer else "the EGOP"
+        warnings += _doubts(singular, _wanted(egop, widths[index]), name)
+    return Basis(blocks, frame, spectra, tuple(warnings))
+
+
+def reparameterized(objective: Objective, basis: Basis) -> Objective:
+    """θ̃ ↦ L(Vθ̃)."""
+
+    def gradient(coordinates: Params) -> Params:
+        return basis.to_coordinates(objective.gradient(basis.to_params(coordinates)))
+
+    def hessian(coordinates: Params) -> Array:
+        assert objective.hessian is not None
+        matrix = basis.matrix(coordinates)
+        return matrix.T @ objective.hessian(basis.to_params(coordinates)) @ matrix
+
+    def batches() -> Iterator[Objective]:
+        return (reparameterized(batch, basis) for batch in objective.each_step())
+
+    return Objective(gradient, objective.hessian and hessian, objective.batches and batches)
+
+
+def egop_iterates(
+    optimizer: Optimizer,
+    objective: Objective,
+    start: Params,
+    steps: int,
+    basis: Basis,
+    literal: bool = False,
+) -> Iterator[Params]:
+    """The iterates θₜ = Vθ̃ₜ. The literal form takes `start` for θ̃₀, as Theorem 5 does."""
+    first = start if literal else basis.to_coordinates(start)
+    return map(
+        basis.to_params, iterates(optimizer, reparameterized(objective, basis), first, steps)
+    )
+
+
+def _wanted(egop: Egop, width: int) -> int:
+    return min(egop.rank or width, width)
+
+
+def _sample_count(egop: Egop, widths: list[int]) -> int:
+    if egop.samples is not None:
+        return egop.samples
+    return max(widths) if egop.rank is None else SAMPLES_PER_RANK * _wanted(egop, max(widths))
+
+
+def _check_size(egop: Egop, widths: list[int], count: int, inputs: int) -> None:
+    # The gradients, the solver's work on the widest block, the frame, and all the bases.
+    floats = count * sum(widths) + 6 * max(widths) * count + 3 * inputs**2
+    floats += sum(width * _wanted(egop, width) for width in widths)
+    checks.fits_in_memory(
+        floats,
+        f"an EGOP of {sum(widths):,} parameters from {count:,} samples",
+        "take it by layer, of low rank, or from fewer samples",
+    )
+
+
+def _frame_of(objective: Objective, start: Params) -> tuple[Array, list[str]]:
+    """The first layer's rows decide the frame. Where they are too few, the data helps."""
+    rows = np.atleast_2d(start[0])
+    frame, decided = input_frame(rows)
+    if decided < len(frame):
+        more = objective.gradient(start)[0] if objective.inputs is None else objective.inputs
+        frame, decided = input_frame(np.vstack([rows, more]))
+    if decided == len(frame):
+        return frame, []
+    return frame, [
+        f"the initial weights and the data have rank {decided} of {len(frame)}, so they fix no "
+        "input frame, and the run may not be equivariant"
+    ]
+
+
+def _draw(
+    like: Params, frame: Array | None, scale: float, count: int, seed: int
+) -> Iterator[Params]:
+    rng = np.random.default_rng([seed, _SAMPLE_STREAM])
+    for _ in range(count):
+        point = [scale * rng.standard_normal(array.shape) for array in like]
+        yield point if frame is None else turn_first_layer(point, frame)
+
+
+def _gradients(
+    objective: Objective, points: Iterable[Params], frame: Array | None, shape: tuple[int, int]
+) -> Array:
+    gradients = np.empty(shape)
+    with np.errstate(all="ignore"):
+        for row, point in zip(gradients, points, strict=True):
+            grad = objective.gradient(point)
+            row[:] = flatten(grad if frame is None else turn_first_layer(grad, frame.T))
+    if not np.isfinite(np.vdot(gradients, gradients)):
+        raise InputError("the gradients sampled for the EGOP overflowed: scale the data down")
+    return gradients
+
+
+def _eigenbasis(gradients: Array, egop: Egop) -> tuple[DenseRotation | Reflections, Array]:
+    """The SVD of the gradients resolves small eigenvalues that forming GᵀG would round away."""
+    width = gradients.shape[1]
+    complete = egop.literal and egop.rank is None and len(gradients) < width
+    products, singular, vectors = np.linalg.svd(gradients, full_matrices=complete)
+    if egop.literal and egop.rank is None:
+        return DenseRotation(vectors.T), singular
+    found = min(_wanted(egop, width), _rank(singular))
+    if found < width:
+        return Reflections(vectors[:found].T), singular
+    # Each vector points along the first sampled gradient that is clearly not orthogonal to it.
+    sizes = np.abs(products)
+    first = np.argmax(sizes > 1e-3 * sizes.max(axis=0), axis=0)
+    return DenseRotation(vectors.T * np.sign(products[first, np.arange(width)])), singular
+
+
+def _rank(singular: Array) -> int:
+    return int(np.sum(singular > RESOLUTION * singular[0]))
+
+
+def _doubts(singular: Array, wanted: int, name: str) -> list[str]:
+    rank, doubts = _rank(singular), []
+    if rank < wanted:
+        doubts.append(
+            f"{name} has rank {rank} of {wanted}: the gradients do not decide the rest of its "
+            "basis, so equivariance is not promised"
+        )
+    gaps = -np.diff(singular[: min(rank, wanted + 1)])
+    if (gaps < RESOLUTION * singular[0]).any():
+        doubts.append(
+            f"{name} has repeated eigenvalues: rounding decides their eigenvectors, so "
+            "equivariance is not promised"
+        )
+    return doubts
