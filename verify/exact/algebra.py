@@ -1,0 +1,157 @@
+"""Terms to SymPy and back, for the questions that only exact algebra can answer."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import lru_cache, reduce
+from typing import Any
+
+import sympy
+
+from verify.errors import InputError
+from verify.exact import constants
+from verify.exact.balls import ALGEBRA_CALLS, check_expandable, is_identically_zero
+from verify.exact.clock import TooHard, call_limit
+from verify.exact.normal import Phi, phi
+from verify.exact.terms import (
+    KINKS,
+    LARGEST,
+    MAX_EXPONENT,
+    ONE,
+    PI,
+    ZERO,
+    Term,
+    branches,
+    height,
+    make,
+    number,
+    steps,
+    variable,
+)
+
+_MOST_BITS = 4 * LARGEST.bit_length()
+_MOST_BITS_UNDER_A_ROOT = 2_000_000
+
+_FUNCTIONS: dict[str, Any] = {
+    "abs": sympy.Abs,
+    "min": sympy.Min,
+    "max": sympy.Max,
+    "Phi": Phi,
+    "phi": phi,
+    **{
+        name: getattr(sympy, name)
+        for name in ("exp", "log", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh")
+    },
+    "erf": sympy.erf,
+    "erfc": sympy.erfc,
+}
+_ARITHMETIC: dict[str, Callable[..., sympy.Expr]] = {
+    "pi": lambda: sympy.pi,
+    "add": lambda a, b: a + b,
+    "sub": lambda a, b: a - b,
+    "neg": lambda a: -a,
+    "mul": lambda a, b: a * b,
+    "inv": lambda a: 1 / a,
+    "sqrt": sympy.sqrt,
+}
+_NAMES = {function: name for name, function in _FUNCTIONS.items()}
+_RECIPROCALS = {sympy.sec: "cos", sympy.csc: "sin", sympy.coth: "tanh"}
+
+
+def to_sympy(term: Term) -> sympy.Expr:
+    """The same value wherever the term is defined. Call it inside a `call_limit`."""
+    done: dict[Term, sympy.Expr] = {}
+    for part in steps(term):
+        done[part] = expr = _convert(part, [done[arg] for arg in part.args])
+        if not part.variables and _bits(expr) > _MOST_BITS:
+            raise TooHard
+    return done[term]
+
+
+def _convert(part: Term, args: list[sympy.Expr]) -> sympy.Expr:
+    if part.op == "number":
+        return sympy.Rational(part.value.numerator, part.value.denominator)
+    if part.op == "variable":
+        return sympy.Symbol(part.value, real=True)
+    if part.op in KINKS and not part.variables:
+        # SymPy would choose the branch by a floating-point guess.
+        side = constants.sign(branches(part)[0])
+        if side is None:
+            raise TooHard
+        return args[0] if side >= 0 else -args[0] if part.op == "abs" else args[1]
+    if part.op in ("power", "pow"):
+        exponent = args[1] if part.op == "pow" else sympy.Integer(part.value)
+        _check_power(args[0], exponent)
+        return args[0] ** exponent
+    if part.op == "exp" and args[0].has(sympy.log):
+        _check_power(args[0], args[0])  # SymPy turns exp(n·log(a)) into a^n
+    return (_ARITHMETIC.get(part.op) or _FUNCTIONS[part.op])(*args)
+
+
+def _check_power(base: sympy.Expr, exponent: sympy.Expr) -> None:
+    """SymPy raises the base's prime factors to powers up to the exponent's p or q."""
+    size = _bits(base)
+    for rational in exponent.atoms(sympy.Rational):
+        if size * abs(rational) > _MOST_BITS or size * rational.q > _MOST_BITS_UNDER_A_ROOT:
+            raise TooHard
+
+
+def _bits(expr: sympy.Expr) -> int:
+    sizes = (max(abs(r.p), r.q).bit_length() - 1 for r in expr.atoms(sympy.Rational))
+    return int(max(sizes, default=0))
+
+
+def from_sympy(expr: sympy.Expr, names: Mapping[sympy.Symbol, str]) -> Term:
+    """The expression as a term, with each symbol under its name in `names`."""
+    if expr.is_Rational or expr.is_Float:
+        value = Fraction(*map(int, sympy.Rational(expr).as_numer_denom()))
+        if height(value).bit_length() > _MOST_BITS:
+            raise InputError("a number in the claim is too large")
+        return number(value)
+    if expr.is_Symbol:
+        if expr not in names:
+            raise InputError(f"the variable {expr} has no range")
+        return variable(names[expr])
+    if expr in (sympy.pi, sympy.E):
+        return PI if expr == sympy.pi else make("exp", ONE)
+    args = [from_sympy(arg, names) for arg in expr.args]
+    if expr.is_Add or expr.is_Mul:
+        return reduce(Term.__add__ if expr.is_Add else Term.__mul__, args)
+    if expr.is_Pow:
+        if expr.exp.is_Rational and abs(expr.exp) > MAX_EXPONENT:
+            raise InputError(f"the limit on an exponent is {MAX_EXPONENT:,}")
+        if expr.exp.is_Rational and expr.exp.q == 2:
+            return make("sqrt", args[0]) ** number(expr.exp.p)
+        return args[0] ** args[1]
+    if expr.func in (sympy.Min, sympy.Max):
+        return reduce(lambda a, b: make(_NAMES[expr.func], a, b), args)
+    if expr.func in _NAMES:
+        return make(_NAMES[expr.func], *args)
+    if expr.func in _RECIPROCALS:
+        return ONE / make(_RECIPROCALS[expr.func], *args)
+    if expr.func == sympy.cot:
+        return make("cos", *args) / make("sin", *args)
+    raise InputError(f"the prover does not know {expr.func.__name__ if args else expr}")
+
+
+def vanishes(term: Term) -> bool:
+    """Whether algebra shows that the term is 0 wherever it is defined."""
+    try:
+        with call_limit(ALGEBRA_CALLS):
+            return is_identically_zero(to_sympy(term))
+    except TooHard:
+        return False
+
+
+@lru_cache(maxsize=256)
+def factored(term: Term, calls: int) -> Term | None:
+    """An equal term whose sign may be plain to see, or None if `calls` are not enough."""
+    try:
+        with call_limit(calls):
+            expr = to_sympy(term)
+            if is_identically_zero(expr):
+                return ZERO
+            check_expandable(expr)
+            product = sympy.factor(expr)
+            return from_sympy(product, {symbol: symbol.name for symbol in expr.free_symbols})
+    except (TooHard, InputError, sympy.polys.polyerrors.BasePolynomialError):
+        return None
