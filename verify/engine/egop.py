@@ -19,6 +19,7 @@ from verify.engine.networks import turn_first_layer
 from verify.engine.objectives import Objective
 from verify.engine.optimizers import Optimizer
 from verify.errors import InputError
+from verify.results import OnProgress, ignore_progress
 
 # Singular values closer than this share of the largest count as equal.
 RESOLUTION = 1e-9
@@ -33,6 +34,16 @@ class Egop:
     by_layer: bool = False  # a basis for each array
     rank: int | None = None  # find only this many eigenvectors
     literal: bool = False  # samples in fixed axes, the solver's signs, and θ̃₀ = θ₀
+
+    def __post_init__(self) -> None:
+        checks.positive(self.scale, "the EGOP's scale")
+        checks.switch(self.by_layer, "the EGOP's by_layer")
+        checks.switch(self.literal, "the EGOP's literal")
+        for name in ("samples", "rank"):
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(
+                    self, name, checks.count(value, f"the EGOP's {name}", most=10**7)
+                )
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +78,7 @@ def find_basis(
     egop: Egop,
     seed: int = 0,
     points: Sequence[Params] | None = None,
+    on_progress: OnProgress = ignore_progress,
 ) -> Basis:
     """The eigenbasis of the EGOP at the given points, or at points drawn from the seed."""
     sizes = [array.size for array in start]
@@ -75,7 +87,7 @@ def find_basis(
     _check_size(egop, widths, count, start[0].shape[-1])
     frame, warnings = (None, []) if egop.literal else _frame_of(objective, start)
     drawn = _draw(start, frame, egop.scale, count, seed) if points is None else points
-    gradients = _gradients(objective, drawn, frame, (count, sum(sizes)))
+    gradients = _gradients(objective, drawn, frame, (count, sum(sizes)), on_progress)
 
     blocks, spectra = [], []
     for index, ends in enumerate(pairwise(accumulate(widths, initial=0))):
@@ -166,13 +178,18 @@ def _draw(
 
 
 def _gradients(
-    objective: Objective, points: Iterable[Params], frame: Array | None, shape: tuple[int, int]
+    objective: Objective,
+    points: Iterable[Params],
+    frame: Array | None,
+    shape: tuple[int, int],
+    on_progress: OnProgress,
 ) -> Array:
     gradients = np.empty(shape)
     with np.errstate(all="ignore"):
-        for row, point in zip(gradients, points, strict=True):
+        for row, point in enumerate(points):
+            on_progress(row / len(gradients))
             grad = objective.gradient(point)
-            row[:] = flatten(grad if frame is None else turn_first_layer(grad, frame.T))
+            gradients[row] = flatten(grad if frame is None else turn_first_layer(grad, frame.T))
     if not np.isfinite(np.vdot(gradients, gradients)):
         raise InputError("the gradients sampled for the EGOP overflowed: scale the data down")
     return gradients

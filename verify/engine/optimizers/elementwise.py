@@ -8,7 +8,7 @@ import numpy as np
 from verify.engine.arrays import Array
 from verify.engine.optimizers.base import Optimizer
 
-# Steps taken, and the bias-corrected averages of the gradient and of its square.
+# Steps taken, and the decayed sums of the gradient and of its square.
 AdamState = tuple[int, Array, Array]
 
 
@@ -41,15 +41,20 @@ class Adaptive(Optimizer):
     eps: float = 1e-8
     eps_outside: float = 0.0
 
-    def scaled_step(self, direction: Array, squares: Array) -> Array:
-        divisor = np.sqrt(squares + self.eps)
+    def scaled_step(
+        self, direction: Array, squares: Array, weights: tuple[float, float] = (1.0, 1.0)
+    ) -> Array:
+        """The step for `direction` and `squares`, each divided by its weight."""
+        # Moving the weights into the scalars saves two passes over the arrays.
+        root = math.sqrt(weights[1])
+        divisor = np.sqrt(squares + self.eps * weights[1])
         if self.eps_outside:
-            divisor += self.eps_outside
+            divisor += self.eps_outside * root
         elif not self.eps:
             # An entry that has seen no gradient stays put.
             divisor = np.where(divisor == 0, np.inf, divisor)
         step: Array = direction / divisor
-        step *= -self.lr
+        step *= -self.lr * root / weights[0]
         return step
 
 
@@ -85,17 +90,15 @@ class Adam(Adaptive):
         return 0, np.zeros(params.shape), np.zeros(params.shape)
 
     def update(self, grad: Array, state: AdamState, params: Array) -> tuple[Array, AdamState]:
-        steps, mean, squares = state
+        steps, total, squares = state
         steps += 1
-        mean = corrected_average(mean, grad, self.beta1, steps)
-        squares = corrected_average(squares, grad * grad, self.beta2, steps)
-        return self.scaled_step(mean, squares), (steps, mean, squares)
+        total = self.beta1 * total + grad
+        squares = self.beta2 * squares + grad * grad
+        weights = total_weight(self.beta1, steps), total_weight(self.beta2, steps)
+        return self.scaled_step(total, squares, weights), (steps, total, squares)
 
 
-def corrected_average(average: Array, newest: Array, beta: float, count: int) -> Array:
-    """The bias-corrected moving average of `count` values, from that of the earlier ones."""
-    if beta == 0 or count == 1:
-        return newest.copy()
+def total_weight(beta: float, count: int) -> float:
+    """1 + β + … + β^(count − 1). A decayed sum over this is the bias-corrected average."""
     # expm1 keeps the digits that 1 − β^t loses for β near 1.
-    weight = (beta - 1) / math.expm1(count * math.log(beta))
-    return (1 - weight) * average + weight * newest
+    return math.expm1(count * math.log(beta)) / (beta - 1) if beta else 1.0

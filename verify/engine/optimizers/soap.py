@@ -7,14 +7,14 @@ import numpy as np
 
 from verify.engine.arrays import Array
 from verify.engine.optimizers.base import Optimizer
-from verify.engine.optimizers.elementwise import Adam, Adaptive, corrected_average
+from verify.engine.optimizers.elementwise import Adam, Adaptive, total_weight
 from verify.engine.optimizers.shampoo import Factors, gram, multiply_sides, zero_factors
 
 
 class SoapState(NamedTuple):
     steps: int
-    mean: Array  # in the parameters' own coordinates
-    squares: Array  # in the bases
+    total: Array  # the gradients' decayed sum, in the parameters' own coordinates
+    squares: Array  # that of their squares, in the bases
     factors: Factors
     bases: Factors  # eigenvectors as columns, the largest eigenvalue first
 
@@ -53,12 +53,11 @@ class Soap(Adaptive):
 
         steps = state.steps + 1
         into_bases = {axis: basis.T for axis, basis in state.bases.items()}
-        mean = corrected_average(state.mean, grad, self.beta1, steps)
-        squares = corrected_average(
-            state.squares, multiply_sides(grad, into_bases) ** 2, self.beta2, steps
-        )
-        step = self.scaled_step(multiply_sides(mean, into_bases), squares)
-        following = SoapState(steps, mean, squares, factors, state.bases)
+        total = self.beta1 * state.total + grad
+        squares = self.beta2 * state.squares + multiply_sides(grad, into_bases) ** 2
+        weights = total_weight(self.beta1, steps), total_weight(self.beta2, steps)
+        step = self.scaled_step(multiply_sides(total, into_bases), squares, weights)
+        following = SoapState(steps, total, squares, factors, state.bases)
         if steps % self.period == 0:
             following = renew_bases(following)
         return multiply_sides(step, state.bases), following

@@ -1,0 +1,103 @@
+"""One whole training: its plan, and what it leaves."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from verify.engine import checks
+from verify.engine.arrays import Array, Params
+from verify.engine.egop import Egop, egop_iterates, find_basis
+from verify.engine.loop import DivergenceError, iterates
+from verify.engine.losses import LOSSES
+from verify.engine.objectives import Objective
+from verify.engine.optimizers import make_optimizer, settings_of
+from verify.results import OnProgress, ignore_progress
+
+EGOP_EPS = 3.0
+MOST_STEPS = 10**9
+SNAPSHOTS_PER_DECADE = (1, 2, 3, 5, 7)
+# A loss that is bounded below has diverged if it ends this many times above its start, or 1.
+BLOW_UP = 1e6
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to train. Once made it is valid, and `settings` holds every setting's value."""
+
+    optimizer: str = "adam"
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    steps: int = 1000
+    loss: str = "correlation"
+    batch: int | None = None
+    egop: Egop | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        settings = settings_of(make_optimizer(self.optimizer, **self.settings))
+        if self.egop and "eps" in settings and "eps" not in self.settings:
+            settings["eps"] = EGOP_EPS
+        checks.choice(self.loss, "loss", LOSSES)
+        checked = {
+            "settings": settings,
+            "steps": checks.count(self.steps, "steps", least=0, most=MOST_STEPS),
+            "batch": None if self.batch is None else checks.count(self.batch, "batch"),
+            "seed": checks.count(self.seed, "seed", least=0),
+        }
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    params: Params
+    snapshots: dict[int, Array]  # the first layer's weights after some steps
+    spectra: list[Array]  # of the EGOP's blocks
+    warnings: tuple[str, ...]
+    seconds: float
+
+
+def fit(
+    plan: Plan, objective: Objective, start: Params, on_progress: OnProgress = ignore_progress
+) -> Fit:
+    began = time.perf_counter()
+    optimizer = make_optimizer(plan.optimizer, **plan.settings)
+    basis, done = None, 0.0
+    if plan.egop:
+        basis = find_basis(
+            objective, start, plan.egop, plan.seed, on_progress=lambda s: on_progress(s / 2)
+        )
+        done = 0.5
+
+    def path() -> Iterator[Params]:
+        if plan.egop and basis:
+            return egop_iterates(optimizer, objective, start, plan.steps, basis, plan.egop.literal)
+        return iterates(optimizer, objective, start, plan.steps)
+
+    kept = {0, plan.steps, *(n * 10**k for n in SNAPSHOTS_PER_DECADE for k in range(10))}
+    share = (1 - done) / max(plan.steps, 1)
+    snapshots = {}
+    for step, params in enumerate(path()):
+        if step in kept:
+            snapshots[step] = params[0]
+        on_progress(done + step * share)
+    if plan.loss != "correlation" and objective.value:
+        _check_loss(objective.value, path, params)
+    seconds = time.perf_counter() - began
+    if basis is None:
+        return Fit(params, snapshots, [], (), seconds)
+    return Fit(params, snapshots, basis.spectra, basis.warnings, seconds)
+
+
+def _check_loss(
+    loss: Callable[[Params], float], path: Callable[[], Iterator[Params]], last: Params
+) -> None:
+    """Only a run that ended badly is replayed, to find the step."""
+    with np.errstate(all="ignore"):
+        ceiling = BLOW_UP * max(loss(next(path())), 1.0)
+        if loss(last) <= ceiling:
+            return
+        step = next((t for t, params in enumerate(path()) if not loss(params) <= ceiling), 0)
+    raise DivergenceError(step, f"its loss rose above {ceiling:.3g}")
