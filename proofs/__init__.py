@@ -1,1 +1,3 @@
 """The claims that `rotaverify prove` checks."""
+
+READING_ORDER: tuple[str, ...] = ()

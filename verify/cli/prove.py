@@ -1,0 +1,89 @@
+"""`rotaverify prove`: check the ledger, or a user's own claims."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from verify.cli.options import OUTPUT_FILE, json_option
+from verify.cli.terminal import print_json, print_table, progress, say
+
+if TYPE_CHECKING:
+    from verify.ledger.ledger import Ledger
+    from verify.ledger.records import ClaimResult
+
+
+@click.command("prove", short_help="Check the papers' claims, or your own.")
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option(
+    "--from", "claims_file", type=Path, metavar="FILE", help="Run this Python file's claims."
+)
+@click.option("--html", type=OUTPUT_FILE, help="Write a report that needs no network.")
+@json_option
+def command(ids: Sequence[str], claims_file: Path | None, html: Path | None, as_json: bool) -> int:
+    """Check claims, step by step. Naming claims by ID shows their steps.
+
+    Exits with 0 if every verdict is the expected one, so a known error of the paper is no failure.
+    """
+    from verify.ledger.discovery import builtin_ledger, ledger_from_file
+
+    # What a user's claims print must not mix with the answer.
+    with progress("Checking claims") as report, redirect_stdout(sys.stderr):
+        ledger = ledger_from_file(claims_file) if claims_file else builtin_ledger()
+        chosen = [ledger.require(claim_id).id for claim_id in dict.fromkeys(ids or ledger.claims)]
+        results = []
+        for claim_id in chosen:
+            results.append(ledger.result(claim_id))
+            report(len(results) / len(chosen))
+    if as_json:
+        print_json({"claims": results})
+    else:
+        _describe(ledger, results, in_detail=bool(ids))
+    return 0 if all(result.as_expected for result in results) else 1
+
+
+def _describe(ledger: "Ledger", results: Sequence["ClaimResult"], in_detail: bool) -> None:
+    surprises = [result for result in results if not result.as_expected]
+    counts = Counter(result.verdict for result in results)
+    tally = f"{counts['holds']} hold, {counts['fails']} fail, {counts['undecided']} undecided"
+    if surprises:
+        say(f"Not as expected: {', '.join(result.id for result in surprises)}. ({tally}.)")
+    else:
+        say(f"Every verdict is the expected one: {tally}.")
+    say()
+    print_table(
+        ("claim", "source", "verdict", "evidence", "note"),
+        ((r.id, r.source, r.verdict, r.evidence or "", _note(ledger, r)) for r in results),
+    )
+    for result in results if in_detail else surprises:
+        _explain(result, with_steps=in_detail)
+    if not in_detail:
+        say("\nName a claim to see its statement, steps and witness; --html FILE writes them all.")
+
+
+def _note(ledger: "Ledger", result: "ClaimResult") -> str:
+    if not result.as_expected:
+        return f"UNEXPECTED (expected: {result.expected})"
+    repair = f"{result.id}-repaired"
+    return f"see {repair}" if repair in ledger.claims else ""
+
+
+def _explain(result: "ClaimResult", with_steps: bool) -> None:
+    say(f"\n{result.id}: {result.verdict}")
+    say(result.statement, indent=2)
+    if result.verdict != "holds":
+        say(f"Why: {result.reason}", indent=2)
+    if result.witness:
+        say(f"Witness: {', '.join(f'{k} = {v}' for k, v in result.witness.items())}", indent=2)
+    if result.relies_on:
+        say(f"Relies on: {'; '.join(result.relies_on)}", indent=2)
+    for number, step in enumerate(result.steps if with_steps else (), start=1):
+        outcome = ": ".join(part for part in (step.verdict, step.checker) if part)
+        say(
+            f"{number}. {step.kind}: {step.text}" + (f" [{outcome}]" if outcome else ""),
+            4 + 2 * step.depth,
+        )

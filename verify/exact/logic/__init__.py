@@ -1,0 +1,1 @@
+"""The logic between inequalities: formulas, identities, named facts and Z3."""

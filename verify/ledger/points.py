@@ -1,0 +1,89 @@
+"""Looks for exact points: one that meets the assumptions, or one that refutes a conclusion."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import sympy
+from sympy import Symbol
+from sympy.logic.boolalg import Boolean
+
+from verify.errors import InputError
+from verify.exact.logic.formulas import exact_term, sign_conditions
+from verify.exact.logic.solver import suggest_values
+from verify.exact.logic.truth import Point, truth_at
+from verify.exact.parser import parse_number
+from verify.ledger.knowledge import Knowledge
+
+RANDOM_TRIES = 150
+
+_SIZES = [
+    sympy.Rational(size)
+    for size in [
+        "0",
+        "1/100",
+        "1/5",
+        "1/2",
+        "3/5",
+        "4/5",
+        "1",
+        "1",
+        "3/2",
+        "2",
+        "3",
+        "5",
+        "10",
+        "40",
+    ]
+]
+
+
+def exact_point(values: Mapping[Symbol, Any]) -> Point:
+    """A point whose entries were given as SymPy numbers, integers or text."""
+    point = {}
+    for symbol, value in values.items():
+        number = parse_number(value, str(symbol)) if isinstance(value, str) else exact_term(value)
+        if not isinstance(symbol, Symbol) or number.free_symbols:
+            raise InputError(f"a point maps symbols to numbers, not {symbol!r} to {value}")
+        point[symbol] = number
+    return point
+
+
+def satisfies(knowledge: Knowledge, formulas: Sequence[Boolean], point: Point) -> bool:
+    """Whether every formula is, for certain, defined and true at the point."""
+    variables = knowledge.variables_in(*formulas)
+    if any(v not in point or (v.is_integer and not point[v].is_Integer) for v in variables):
+        return False
+    conditions = [c for variable in variables for c in sign_conditions(variable)]
+    for formula in formulas:
+        conditions += [*knowledge.domain(formula), formula]
+    return all(truth_at(knowledge.unfold(c), point) for c in dict.fromkeys(conditions))
+
+
+def find_point(knowledge: Knowledge, formulas: Sequence[Boolean], hint: Point) -> Point | None:
+    """A point that satisfies the formulas, trying those that agree with the hint first."""
+    candidates = _candidates(knowledge, formulas, hint)
+    return next((point for point in candidates if satisfies(knowledge, formulas, point)), None)
+
+
+def _candidates(knowledge: Knowledge, formulas: Sequence[Boolean], hint: Point) -> Iterator[Point]:
+    variables = knowledge.variables_in(*formulas)
+    yield {variable: hint.get(variable, sympy.S.One) for variable in variables}
+    translate = knowledge.abstraction.translate
+    defined = [condition for formula in formulas for condition in knowledge.domain(formula)]
+    values = suggest_values(
+        [translate(formula) for formula in (*formulas, *defined)],
+        [translate(variable) for variable in variables],
+        knowledge.abstraction,
+    )
+    if values is not None:
+        yield dict(zip(variables, values, strict=True))
+    draws = random.Random(0)
+
+    def draw(variable: Symbol) -> sympy.Expr:
+        if variable in hint and draws.random() < 0.5:
+            return hint[variable]
+        return draws.choice(_SIZES) * (1 if variable.is_nonnegative else draws.choice((1, -1)))
+
+    for _ in range(RANDOM_TRIES):
+        yield {variable: draw(variable) for variable in variables}
