@@ -1,0 +1,185 @@
+"""`rotaverify symmetry`: which symmetries an optimizer has."""
+
+import os
+import re
+import shlex
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from verify.cli.options import PICTURE_FILE, json_option, set_option, split_assignments
+from verify.cli.settings import parse_float
+from verify.cli.terminal import print_json, print_table, progress, say
+from verify.errors import InputError
+
+if TYPE_CHECKING:
+    from verify.symmetry.results import GroupResult, Profile
+
+EXIT_STATUS = {"holds": 0, "holds-to-precision": 0, "fails": 1, "unstable": 3, "vacuous": 3}
+
+_WORDS = {"true": True, "false": False, "none": None, "null": None, "inf": float("inf")}
+_NAME = re.compile(r"[A-Za-z_][\w-]*|.+:[A-Za-z_][\w.]*", re.ASCII)
+_WHOLE_NUMBER = re.compile(r"[+-]?\d{1,30}", re.ASCII)
+_DECIMAL = re.compile(r"[+-]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})(e[+-]?\d{1,2})?", re.ASCII)
+
+
+@click.command("symmetry")
+@click.argument("target")
+@click.option(
+    "--group",
+    "groups",
+    multiple=True,
+    metavar="NAME",
+    help="input-rotation, output-rotation, orthogonal, permutation, signed-permutation, linear, "
+    "translation or loss-scale. Repeat it for more.  [default: all]",
+)
+@set_option
+@click.option("--shape", metavar="ROWSxCOLS", help="Test only weight matrices of this shape.")
+@click.option("--steps", type=int, default=30, show_default=True, help="Steps in each run.")
+@click.option("--trials", type=int, default=20, show_default=True, help="Trials for each group.")
+@click.option("--seed", type=int, default=0, show_default=True, help="Seed of the trials.")
+@click.option("--replay", metavar="CODE", help="Run only this trial, from a counterexample.")
+@click.option("--plot", type=PICTURE_FILE, help="Draw the two runs and the gap between them.")
+@json_option
+def command(
+    target: str,
+    groups: tuple[str, ...],
+    assignments: tuple[str, ...],
+    shape: str | None,
+    steps: int,
+    trials: int,
+    seed: int,
+    replay: str | None,
+    plot: Path | None,
+    as_json: bool,
+) -> int:
+    """Test which symmetries an optimizer has.
+
+    TARGET is a built-in optimizer (adam), its EGOP form (egop:adam), module:name
+    (torch.optim:Adam, optax:adam) or file.py:name.
+
+    With --group the exit status is 0 if it holds, 1 if it fails, and 3 if it is unstable or
+    vacuous. Without, it prints the whole profile and exits with 0.
+    """
+    from verify.symmetry.check import Plan, profile
+    from verify.symmetry.groups import GROUPS
+
+    if replay is not None and len(groups) != 1:
+        raise InputError("--replay needs the one --group that the counterexample was found under")
+
+    def replay_line(group: str, code: str) -> str:
+        settings = [word for assignment in assignments for word in ("--set", assignment)]
+        words = ["rotaverify", "symmetry", target, *settings, "--group", group, "--replay", code]
+        return shlex.join(words)
+
+    settings = _parse_settings(assignments)
+    plan = Plan(steps, trials, seed, _parse_shape(shape), None, replay, bool(plot), replay_line)
+    with progress("Testing symmetries") as advance, _printing_to_standard_error():
+        found = profile(target, groups or GROUPS, settings, plan, advance)
+    if plot is not None:
+        from verify.report.style import save_figure
+        from verify.report.symmetry import draw_symmetry
+
+        save_figure(draw_symmetry(found), plot)
+    if as_json:
+        print_json(found)
+    elif len(found.groups) == 1:
+        _print_group(found.target, *next(iter(found.groups.items())))
+    else:
+        _print_profile(found)
+    return EXIT_STATUS[found.worst] if groups else 0
+
+
+def _print_group(target: str, group: str, result: "GroupResult") -> None:
+    from verify.symmetry.explanation import explain
+
+    say(f"{target} under {group}: {result.verdict}")
+    for line in explain(result):
+        say(line, indent=2)
+    if result.counterexample is not None:
+        # Not wrapped, so that it can be pasted.
+        print(f"  Replay: {result.counterexample.replay}")
+
+
+def _print_profile(found: "Profile") -> None:
+    def share(value: float | None) -> str:
+        return "-" if value is None else f"{value:.1e}"
+
+    def evidence(result: "GroupResult") -> str:
+        if result.counterexample is not None:
+            return f"parts at step {result.counterexample.step}"
+        return f"{result.agreed} of {result.trials} trials agree"
+
+    results = found.groups
+    say(f"Symmetries of {found.target}, over {next(iter(results.values())).steps} steps:\n")
+    print_table(
+        ("group", "verdict", "residual", "floor", "evidence"),
+        [
+            (g, r.verdict, share(r.residual), share(r.floor), evidence(r))
+            for g, r in results.items()
+        ],
+    )
+    say("\nThe residual and the noise floor are shares of the distance that the parameters moved.")
+    notes: dict[str, list[str]] = {}
+    for group, result in results.items():
+        if result.verdict not in ("holds", "fails"):
+            notes.setdefault(result.reason, []).append(group)
+    for reason, groups in notes.items():
+        say(f"{', '.join(groups)}: {reason}.")
+    if found.worst == "fails":
+        say("To see a counterexample, give one --group.")
+
+
+def _parse_shape(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    match = re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", text)
+    if not match:
+        raise InputError(f"--shape takes ROWSxCOLS, such as 4x10, not {text!r}")
+    return int(match[1]), int(match[2])
+
+
+def _parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
+    """Real optimizers also take None, tuples such as 0.9,0.99 and names of other optimizers."""
+    settings: dict[str, Any] = {}
+    for key, text in split_assignments(assignments).items():
+        if "," not in text:
+            settings[key] = _parse_value(text, key)
+            continue
+        inside = text[1:-1] if text[0] + text[-1] in ("()", "[]") else text
+        items = inside.strip().removesuffix(",").split(",")
+        settings[key] = tuple(_parse_value(item.strip(), key) for item in items)
+    return settings
+
+
+def _parse_value(text: str, key: str) -> Any:
+    if text.lower() in _WORDS:
+        return _WORDS[text.lower()]
+    if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
+        return text[1:-1]
+    if _NAME.fullmatch(text) and text.lower() not in ("pi", "nan"):
+        return text
+    if _WHOLE_NUMBER.fullmatch(text):
+        return int(text)
+    # The exact parser gives the same float, but has to import SymPy.
+    return float(text) if _DECIMAL.fullmatch(text) else parse_float(text, key)
+
+
+@contextmanager
+def _printing_to_standard_error() -> Iterator[None]:
+    """Whatever a user's code prints, from Python, C or a child process, stays out of the answer."""
+    sys.stdout.flush()
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        if sys.__stdout__ is not None:
+            sys.__stdout__.flush()
+        os.dup2(saved, 1)
+        os.close(saved)

@@ -1,0 +1,200 @@
+"""The groups, and how their elements act on parameters, gradients and Hessians.
+
+Elements are numbered. Number 0 is the simplest that is worth testing and the others are
+pseudo-random, so a counterexample shrinks towards 0 and replays from one integer. No element is
+the identity.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verify.errors import InputError
+
+Array = NDArray[np.float64]
+Shape = tuple[int, int]
+
+# A map of all parameters mixes at most this many of them, so that large shapes stay cheap.
+MOST_MIXED_ENTRIES = 64
+# Singular values of a `linear` element lie within this factor of 1.
+GREATEST_STRETCH = 3.0
+
+
+@dataclass(frozen=True)
+class Transformation:
+    """An element acting on flat parameters, which begin with a matrix W of this shape.
+
+    `matrix` multiplies W's inputs (W Mᵀ), its outputs (M W) or the listed entries. Points then
+    move by `shift`, and the loss is multiplied by `loss_factor`.
+    """
+
+    shape: Shape
+    matrix: Array | None = None
+    side: Literal["inputs", "outputs", "entries"] = "entries"
+    entries: tuple[int, ...] = ()
+    shift: Array | None = None
+    loss_factor: float = 1.0
+
+    def point(self, theta: Array) -> Array:
+        turned = self._multiply(self.matrix, theta)
+        return turned if self.shift is None else turned + self.shift.ravel()
+
+    def point_back(self, theta: Array) -> Array:
+        unshifted = theta if self.shift is None else theta - self.shift.ravel()
+        return self._multiply(self._inverse, unshifted)
+
+    def gradient(self, gradient: Array) -> Array:
+        return self.loss_factor * self._covector(gradient)
+
+    def hessian(self, hessian: Array) -> Array:
+        return self.gradient(self._covector(hessian).T)
+
+    def describe(self) -> dict[str, Any]:
+        """The element as plain numbers, with the formula that applies it."""
+        if self.shift is not None:
+            return {"action": "W + C", "C": self.shift.tolist()}
+        if self.matrix is None:
+            return {"action": "c * loss", "c": self.loss_factor}
+        if self.side == "entries":
+            entries = list(self.entries)
+            return {"action": "M @ W.flat[entries]", "M": self.matrix.tolist(), "entries": entries}
+        action = "W @ U.T" if self.side == "inputs" else "U @ W"
+        return {"action": action, "U": self.matrix.tolist()}
+
+    @cached_property
+    def _inverse(self) -> Array | None:
+        return None if self.matrix is None else np.linalg.inv(self.matrix).astype(float)
+
+    def _covector(self, flat: Array) -> Array:
+        # By the chain rule gradients turn by the inverse transpose.
+        return self._multiply(None if self._inverse is None else self._inverse.T, flat)
+
+    def _multiply(self, matrix: Array | None, flat: Array) -> Array:
+        """Acts along the last axis, so a stack of points turns at once."""
+        result = flat.copy()
+        if matrix is None:
+            return result
+        if self.side == "entries":
+            entries = list(self.entries)
+            result[..., entries] = flat[..., entries] @ matrix.T
+            return result
+        size, stack = self.shape[0] * self.shape[1], flat.shape[:-1]
+        weights = flat[..., :size].reshape(*stack, *self.shape)
+        turned = weights @ matrix.T if self.side == "inputs" else matrix @ weights
+        result[..., :size] = turned.reshape(*stack, size)
+        return result
+
+
+def orthogonal_matrix(size: int, number: int) -> Array:
+    """A rotation for an even number and a reflection for an odd one. 0 turns a plane by 45°."""
+    if number < 2:
+        matrix = np.eye(size)
+        matrix[:2, :2] = np.array([[1.0, -1.0], [1.0, 1.0]]) / np.sqrt(2)
+    else:
+        matrix = haar_matrix(size, np.random.default_rng(number))
+    if (np.linalg.det(matrix) < 0) != (number % 2 == 1):
+        matrix[:, 0] *= -1
+    return matrix
+
+
+def permutation_matrix(size: int, number: int) -> Array:
+    """Number 0 swaps the first two coordinates."""
+    order = np.random.default_rng(number).permutation(size) if number else np.arange(size)
+    if np.array_equal(order, np.arange(size)):
+        order[:2] = 1, 0
+    return np.eye(size)[order]
+
+
+def signed_permutation_matrix(size: int, number: int) -> Array:
+    """A permutation with at least one sign flipped. Number 0 is a quarter turn."""
+    signs = (
+        np.random.default_rng([number, 1]).choice([-1.0, 1.0], size) if number else np.ones(size)
+    )
+    signs[number % size] = -1.0
+    # Adding zero turns −0 into 0, which reads better in a counterexample.
+    return np.asarray(signs[:, None] * permutation_matrix(size, number) + 0.0)
+
+
+def invertible_matrix(size: int, number: int) -> Array:
+    """A well-conditioned matrix that is not orthogonal. Number 0 doubles the first coordinate."""
+    if number == 0:
+        return np.diag([2.0] + [1.0] * (size - 1))
+    rng = np.random.default_rng(number)
+    stretches = GREATEST_STRETCH ** (rng.uniform(0.2, 1, size) * rng.choice([-1, 1], size))
+    return np.asarray((haar_matrix(size, rng) * stretches) @ haar_matrix(size, rng))
+
+
+def shift_matrix(shape: Shape, number: int) -> Array:
+    return np.random.default_rng(number).standard_normal(shape) if number else np.ones(shape)
+
+
+def loss_factor(number: int) -> float:
+    """A factor within 1/100 and 100, and not near 1. Number 0 gives 10."""
+    rng = np.random.default_rng(number)
+    return float(10 ** (rng.uniform(0.3, 2) * rng.choice([-1, 1]))) if number else 10.0
+
+
+def haar_matrix(size: int, rng: np.random.Generator) -> Array:
+    """Uniform over the orthogonal group. SciPy has it too, but takes a second to import."""
+    q, r = np.linalg.qr(rng.standard_normal((size, size)))
+    return np.asarray(q * np.sign(np.diag(r)), dtype=float)
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    # From a shape, an element's number and the size of a typical parameter.
+    element: Callable[[Shape, int, float], Transformation]
+    # How many coordinates it mixes at a shape. With fewer than two it has nothing to test.
+    mixes: Callable[[Shape], int] = lambda shape: 2
+
+
+def _on_inputs(name: str, matrix: Callable[[int, int], Array]) -> Group:
+    return Group(
+        name,
+        lambda shape, number, _: Transformation(shape, matrix(shape[1], number), "inputs"),
+        lambda shape: shape[1],
+    )
+
+
+def _on_entries(matrix: Callable[[int, int], Array], shape: Shape, number: int) -> Transformation:
+    entries = np.arange(shape[0] * shape[1])
+    if len(entries) > MOST_MIXED_ENTRIES:
+        entries = np.random.default_rng(number).choice(entries, MOST_MIXED_ENTRIES, replace=False)
+    return Transformation(shape, matrix(len(entries), number), "entries", tuple(entries.tolist()))
+
+
+GROUPS = {
+    group.name: group
+    for group in (
+        _on_inputs("input-rotation", orthogonal_matrix),
+        Group(
+            "output-rotation",
+            lambda shape, n, _: Transformation(shape, orthogonal_matrix(shape[0], n), "outputs"),
+            lambda shape: shape[0],
+        ),
+        Group(
+            "orthogonal",
+            lambda shape, n, _: _on_entries(orthogonal_matrix, shape, n),
+            lambda shape: shape[0] * shape[1],
+        ),
+        _on_inputs("permutation", permutation_matrix),
+        _on_inputs("signed-permutation", signed_permutation_matrix),
+        Group("linear", lambda shape, n, _: _on_entries(invertible_matrix, shape, n)),
+        Group(
+            "translation",
+            lambda shape, n, size: Transformation(shape, shift=size * shift_matrix(shape, n)),
+        ),
+        Group("loss-scale", lambda shape, n, _: Transformation(shape, loss_factor=loss_factor(n))),
+    )
+}
+
+
+def find_group(name: str) -> Group:
+    if not isinstance(name, str) or name not in GROUPS:
+        raise InputError(f"no group {name!r}; the groups are {', '.join(GROUPS)}")
+    return GROUPS[name]

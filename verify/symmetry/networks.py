@@ -1,0 +1,150 @@
+"""The paper's own statement: rotate the data, and a network's training follows (Section 5.1)."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verify.engine.arrays import flatten, real_array, unflatten
+from verify.engine.losses import LOSSES
+from verify.engine.networks import Network
+from verify.errors import InputError
+from verify.symmetry.groups import Array, Shape, Transformation
+from verify.symmetry.problems import WHOLE_LOSS, Loss, Pair, Problem, Reading, check_dense
+from verify.symmetry.runs import FLOAT64
+from verify.symmetry.trials import NETWORK_SHAPES, Trial, checked_count
+
+ACTIVATIONS = ("tanh", "relu", "gelu")
+DRAWN_ROWS = 48
+PROBES = 64
+BISECTIONS = 50
+FORWARD_MAP = "forward map"
+DECISION_BOUNDARY = "decision boundary"
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """What to train. Each trial draws a network or data of its own where none is given."""
+
+    network: Network | None = None
+    data: tuple[Array, Array] | None = None
+    # Rows in each step's minibatch. Both runs get the same rows.
+    batch: int | None = None
+
+    @property
+    def shapes(self) -> tuple[Shape, ...]:
+        if self.network is not None:
+            return ((self.network.shapes[0][0], self.network.inputs),)
+        if self.data is not None:
+            return tuple((width, self.data[0].shape[1]) for width in (2, 3, 5))
+        return NETWORK_SHAPES
+
+
+def checked_training(network: object, data: object, batch: object) -> Training:
+    """From a user's arguments. `network` is True or one from `verify.strategies.networks`."""
+    if network is not True and not isinstance(network, Network):
+        raise InputError(f"network must be True or from verify.strategies, not {network!r}")
+    given = network if isinstance(network, Network) else None
+    rows = None if batch is None else checked_count("batch", batch, 1, 10**9)
+    if data is None:
+        return Training(given, None, rows)
+    if not isinstance(data, tuple | list) or len(data) != 2:
+        raise InputError("data must be a pair (x, y)")
+    x, y = real_array(data[0], "x", 2), real_array(data[1], "y", 1)
+    if len(x) != len(y):
+        raise InputError(f"x has {len(x)} rows but y has {len(y)} labels")
+    if not x.any():
+        raise InputError("x is all zeros, and no rotation changes that")
+    if given is not None and given.inputs != x.shape[1]:
+        raise InputError(f"the network takes {given.inputs} inputs but x has {x.shape[1]} columns")
+    return Training(given, (x, y), rows)
+
+
+def labelled_points(rows: int, inputs: int, seed: int) -> tuple[Array, Array]:
+    """Gaussian points of unequal spread, with labels ±1 on either side of a curved boundary."""
+    rng = np.random.default_rng([seed, 5])
+    x = rng.standard_normal((rows, inputs)) * rng.uniform(0.5, 1.5, inputs)
+    score = x @ rng.standard_normal(inputs) + np.abs(x @ rng.standard_normal(inputs))
+    return x, np.where(score > np.median(score), 1.0, -1.0)
+
+
+def network_pair(training: Training, trial: Trial, element: Transformation) -> Pair:
+    """The second problem is not derived from the first: it trains on the turned data."""
+    assert element.matrix is not None
+    rotation = element.matrix
+    rng = np.random.default_rng([trial.seed, 6])
+    # Seeds count through the depths, the activations and the losses, so seed 0 is the simplest.
+    deeper = tuple(rng.integers(2, 5, trial.seed % 3).tolist())
+    activation, loss = ACTIVATIONS[trial.seed // 3 % 3], list(LOSSES)[trial.seed // 9 % 3]
+    network = training.network or Network(trial.shape[1], (trial.shape[0], *deeper), activation)
+    x, y = training.data or labelled_points(DRAWN_ROWS, network.inputs, trial.seed)
+    like = [rng.standard_normal(shape) / np.sqrt(shape[-1]) for shape in network.shapes]
+    start = flatten(like)
+
+    def loss_on(inputs: Array, labels: Array) -> Loss:
+        def evaluate(theta: Array) -> tuple[float, Array]:
+            params, scale = unflatten(theta, like), trial.gradient_scale
+            gradient = flatten(network.gradient(params, inputs, labels, loss))
+            return scale * network.loss(params, inputs, labels, loss), scale * gradient
+
+        def hessian(theta: Array) -> Array:
+            check_dense(theta.size, "a Hessian")
+            params = unflatten(theta, like)
+            return trial.gradient_scale * network.hessian(params, inputs, labels, loss)
+
+        return Loss(evaluate, hessian)
+
+    @cache
+    def batch_rows(step: int) -> NDArray[np.int64] | slice:
+        if training.batch is None or step == WHOLE_LOSS:
+            return slice(None)
+        return np.random.default_rng([trial.seed, 7, step]).permutation(len(x))[: training.batch]
+
+    def problem(inputs: Array, turn: Transformation) -> Problem:
+        def samples(count: int) -> Array:
+            draws = np.random.default_rng([trial.seed, 1]).standard_normal((count, start.size))
+            return turn.point(draws)
+
+        return Problem(
+            tuple(network.shapes),
+            turn.point(start),
+            lambda step: loss_on(inputs[batch_rows(step)], y[batch_rows(step)]),
+            samples,
+        )
+
+    def observe(original: Array, transformed: Array, noise: float) -> dict[str, Reading]:
+        params, turned = unflatten(original, like), unflatten(transformed, like)
+        draws = np.random.default_rng([trial.seed, 8])
+        probes = 3 * np.abs(x).max() * draws.standard_normal((PROBES, network.inputs))
+        probes *= draws.uniform(0, 1, (PROBES, 1)) ** 2
+        size = np.abs(network.forward(params, probes)).max() or 1.0
+        shaken = [
+            unflatten(original + noise * draws.standard_normal(start.size), like) for _ in range(3)
+        ]
+
+        def read(points: Array) -> Reading:
+            if not len(points):
+                return Reading(0.0, 0.0, 0)
+            outputs = network.forward(params, points)
+            gap = np.abs(network.forward(turned, points @ rotation.T) - outputs).max()
+            floor = max(np.abs(network.forward(other, points) - outputs).max() for other in shaken)
+            return Reading(float(gap / size), float(floor / size + FLOAT64), len(points))
+
+        boundary = _boundary_points(network, params, probes)
+        return {FORWARD_MAP: read(probes), DECISION_BOUNDARY: read(boundary)}
+
+    identity = Transformation(trial.shape)
+    return Pair(problem(x, identity), problem(x @ rotation.T, element), element, observe)
+
+
+def _boundary_points(network: Network, params: list[Array], probes: Array) -> Array:
+    """Zeros of the output, by bisection between probes of opposite sign."""
+    positive = network.forward(params, probes) > 0
+    count = min(positive.sum(), (~positive).sum())
+    above, below = probes[positive][:count], probes[~positive][:count]
+    for _ in range(BISECTIONS if count else 0):
+        middle = (above + below) / 2
+        is_above = network.forward(params, middle)[:, None] > 0
+        above, below = np.where(is_above, middle, above), np.where(is_above, below, middle)
+    return above

@@ -1,0 +1,150 @@
+"""A trial: the few numbers that fix one comparison of two runs, and so replay it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from verify.errors import InputError
+from verify.symmetry.groups import Shape
+
+# Every list of choices begins with the simplest, which is where a counterexample shrinks to.
+PRESCRIBED_SOURCES = ("gaussian", "spiky")
+MATRIX_SOURCES = (*PRESCRIBED_SOURCES, "replayed", "live")
+NETWORK_SOURCE = "network"
+MATRIX_SHAPES = ((2, 2), (2, 3), (3, 2), (1, 4), (4, 1), (4, 4), (7, 3), (4, 10))
+# The first layer of a network: its width, and the dimension of the data.
+NETWORK_SHAPES = ((2, 2), (3, 2), (2, 3), (4, 4), (5, 3), (3, 7), (4, 10))
+GRADIENT_EXPONENTS = (0, 1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6, -6, -7, -8, -9, -10)
+START_EXPONENTS = (0, -1, 1, -2, 2, -3)
+NUMBERS = 2**16
+
+MOST_STEPS = 10_000
+LONGEST_SIDE = 512
+
+# What every check tries in this order, whatever Hypothesis draws: source, gradient exponent and
+# start exponent. Clipping shows only at the large end, and epsilons only at the small one.
+SWEEP = (
+    ("gaussian", 0, -2),
+    ("live", 0, 0),
+    ("gaussian", 6, 0),
+    ("gaussian", -10, -1),
+    ("spiky", 0, -1),
+    ("replayed", 0, -1),
+    ("gaussian", 0, -3),
+    ("gaussian", 3, 2),
+    ("gaussian", -6, -2),
+    ("live", 3, 1),
+    ("spiky", -4, -2),
+    ("live", -4, -1),
+    ("spiky", 4, 1),
+    ("gaussian", -2, 0),
+    ("replayed", 2, -2),
+    ("gaussian", 1, -1),
+)
+
+_TOKEN = re.compile(
+    r"([a-z]+):(\d{1,9})x(\d{1,9}):g(-?\d{1,2}):w(-?\d):e(\d{1,9}):s(\d{1,9}):t(\d{1,9})", re.ASCII
+)
+
+
+@dataclass(frozen=True)
+class Trial:
+    source: str
+    shape: Shape
+    gradient_exponent: int
+    start_exponent: int
+    element: int
+    seed: int
+    steps: int
+
+    @property
+    def gradient_scale(self) -> float:
+        return float(f"1e{self.gradient_exponent}")
+
+    @property
+    def start_scale(self) -> float:
+        # Small gradients get a small start, or its rounding would swamp the steps.
+        return float(f"1e{min(self.gradient_exponent, 0) + self.start_exponent}")
+
+    @property
+    def token(self) -> str:
+        return (
+            f"{self.source}:{self.shape[0]}x{self.shape[1]}:g{self.gradient_exponent}"
+            f":w{self.start_exponent}:e{self.element}:s{self.seed}:t{self.steps}"
+        )
+
+    def describe(self) -> str:
+        return describe_problem(self.source, self.shape, self.gradient_scale)
+
+
+def describe_problem(source: str, shape: Shape, gradient_scale: float) -> str:
+    size = f"{shape[0]}x{shape[1]}"
+    if source != NETWORK_SOURCE:
+        return f"a {size} matrix with {source} gradients of size {gradient_scale:g}"
+    scaled = "" if gradient_scale == 1 else f" and its loss times {gradient_scale:g}"
+    return f"a network with a {size} first layer{scaled}"
+
+
+def parse_token(token: str) -> Trial:
+    match = _TOKEN.fullmatch(str(token).strip())
+    if not match or match[1] not in (*MATRIX_SOURCES, NETWORK_SOURCE):
+        raise InputError(f"cannot replay {token!r}: copy the code from a counterexample")
+    rows, columns, gradient, start, element, seed, steps = map(int, match.groups()[1:])
+    return Trial(
+        match[1],
+        checked_shape((rows, columns)),
+        gradient,
+        start,
+        element,
+        seed,
+        checked_count("steps", steps, 1, MOST_STEPS),
+    )
+
+
+def checked_count(name: str, value: object, least: int, most: int) -> int:
+    if isinstance(value, int | np.integer) and not isinstance(value, bool):
+        whole = int(value)
+        if least <= whole <= most:
+            return whole
+    raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}")
+
+
+def checked_shape(shape: object) -> Shape:
+    if not isinstance(shape, Sequence) or isinstance(shape, str) or len(shape) != 2:
+        raise InputError(f"a shape is (rows, columns), not {shape!r}")
+    rows, columns = (checked_count("each side of a shape", n, 1, LONGEST_SIDE) for n in shape)
+    return rows, columns
+
+
+@dataclass(frozen=True)
+class TrialSpace:
+    """The trials that suit one optimizer and one group."""
+
+    sources: tuple[str, ...]
+    shapes: tuple[Shape, ...]
+    steps: int
+    gradient_exponents: tuple[int, ...] = GRADIENT_EXPONENTS
+    start_exponents: tuple[int, ...] = START_EXPONENTS
+
+    def sweep(self, count: int, seed: int) -> list[Trial]:
+        """Trials that cover the sources, sizes and shapes in turn, largest shapes first."""
+        rng = np.random.default_rng(seed)
+        trials = []
+        for index in range(count):
+            source, gradient, start = SWEEP[index % len(SWEEP)]
+            # Parity decides between a rotation and a reflection, so both are always tried.
+            element = 2 * int(rng.integers(1, NUMBERS // 2)) + index % 2
+            trials.append(
+                Trial(
+                    source if source in self.sources else self.sources[-1],
+                    self.shapes[-1 - index % len(self.shapes)],
+                    gradient if gradient in self.gradient_exponents else 0,
+                    start if start in self.start_exponents else 0,
+                    element,
+                    int(rng.integers(NUMBERS)),
+                    self.steps,
+                )
+            )
+        return trials
