@@ -1,0 +1,91 @@
+"""Assumption 2 at a point, and the least value of each parameter that meets it.
+
+Eq. 12 forces cω > 2/ω, which is Eq. 11 and implies ω > √2. There c rises with ω and S, so the
+slack rises with each of γ, ω and S: once Eq. 12 holds, it holds for all larger values. That is why
+the root of the slack is the least value, and why a box is settled at one corner.
+"""
+
+import sympy
+from flint import arb
+from sympy import Expr
+
+from verify.exact.balls import enclose, normal_cdf, sign_of
+from verify.mixture.folding import Fold, fold
+from verify.mixture.parameters import Point
+from verify.mixture.refinement import (
+    UNDECIDED,
+    certain_digits,
+    certain_sign,
+    enclose_root,
+    verdict_on_sign,
+)
+from verify.results import Verdict
+
+
+def slack(gamma: arb, omega: arb, snr: arb) -> arb:
+    """The right side of Eq. 12 minus its left."""
+    sin, cos = gamma.sin_cos()
+    return (arb.pi() / 2).sqrt() * (_sine_factor(omega, snr) * sin - cos) - 1 / snr
+
+
+def least_angle(omega: arb, snr: arb) -> arb:
+    """The angle from which Eq. 12 holds, or 1 if that is less: no folded angle is as large."""
+    noise = (2 / arb.pi()).sqrt() / snr
+    # Eq. 12 is a quadratic in tan(γ/2). With an excess under ½, its root is past 1 radian.
+    excess = (_sine_factor(omega, snr) - noise).max(arb(0.5))
+    tangent = (1 + noise) / (excess + noise + (1 + excess * (excess + 2 * noise)).sqrt())
+    return (2 * tangent.atan()).min(arb(1))
+
+
+def assumption_verdict(point: Point) -> Verdict:
+    return verdict_on_sign(certain_sign(lambda: slack(*point.balls())))
+
+
+def least_gamma(omega: Expr, snr: Expr, digits: int) -> str | None:
+    at_diagonal = assumption_verdict(Point(fold(sympy.pi / 4), omega, snr))
+    if at_diagonal != "holds":
+        return None if at_diagonal == "fails" else UNDECIDED
+    return certain_digits(lambda: least_angle(enclose(omega), enclose(snr)), digits)
+
+
+def least_omega(gamma: Fold, snr: Expr, digits: int) -> str | None:
+    if not gamma.side:
+        return None if gamma.side == 0 else UNDECIDED
+
+    def root() -> arb:
+        angle, ratio = gamma.angle(), enclose(snr)
+        return enclose_root(lambda omega: slack(angle, omega, ratio))
+
+    return certain_digits(root, digits)
+
+
+def least_snr(gamma: Fold, omega: Expr, digits: int) -> str | None:
+    reach = _sign_without_noise(gamma, omega)
+    if reach != 1:
+        return UNDECIDED if reach is None else None
+
+    def root() -> arb:
+        angle, slope = gamma.angle(), enclose(omega)
+        return enclose_root(lambda snr: slack(angle, slope, snr))
+
+    return certain_digits(root, digits)
+
+
+def _sine_factor(omega: arb, snr: arb) -> arb:
+    inverse = 1 / omega
+    c = normal_cdf(snr * ((omega - inverse) / 2).min(arb(1)))
+    return c * omega / 2 - inverse
+
+
+def _sign_without_noise(gamma: Fold, omega: Expr) -> int | None:
+    """The sign of Eq. 12's right side with c = 1. Some S meets Eq. 12 just if it is positive."""
+
+    def limit() -> arb:
+        sin, cos = gamma.angle().sin_cos()
+        slope = enclose(omega)
+        return (slope / 2 - 1 / slope) * sin - cos
+
+    if sign := certain_sign(limit):
+        return sign
+    angle = gamma.exact_angle()
+    return sign_of((omega**2 - 2) * sympy.sin(angle) - 2 * omega * sympy.cos(angle))

@@ -1,0 +1,95 @@
+"""`grid --exhaustive`: the paper's formulas in plain mpmath, evaluated afresh at every point.
+
+It shares no formula with the certified path, so that each can check the other.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+import mpmath
+from mpmath import mpf
+
+from verify.mixture.grid_axes import Axis
+from verify.mixture.parameters import Subject
+from verify.results import OnProgress, Verdict
+
+_GUARD_DIGITS = 10
+# mpmath's erfc overflows on far larger arguments, and here Φ is 0 or 1 to a billion digits.
+_FAR_TAIL = 10**6
+
+
+def exhaustive_verdicts(
+    subject: Subject, axes: tuple[Axis, Axis, Axis], digits: int, on_progress: OnProgress
+) -> Iterator[Verdict]:
+    """A value that is zero to `digits` digits, beside the terms that make it, is undecided."""
+    check = _assumption if subject == "assumption2" else _conclusion
+    total = math.prod(axis.count for axis in axes)
+    with mpmath.workdps(digits + _GUARD_DIGITS):
+        bits, tolerance = mpmath.mp.prec, mpf(10) ** -digits
+        gammas, omegas, snrs = ([ball.mid() for ball in axis.balls(bits)] for axis in axes)
+        angles = [_folded(gamma, bits) for gamma in gammas]
+        values = (angles, [mpf(omega) for omega in omegas], [mpf(snr) for snr in snrs])
+    for done, point in enumerate(itertools.product(*values)):
+        if done % 64 == 0:
+            on_progress(done / total)
+        with mpmath.workprec(bits):
+            verdict = check(*point, tolerance)
+        yield verdict
+
+
+def _folded(gamma: object, bits: int) -> mpf:
+    with mpmath.workprec(bits + max(0, int(mpmath.mag(abs(mpf(gamma)) + 1)))):
+        angle, quarter = mpf(gamma), mpmath.pi / 2
+        return abs(angle - quarter * mpmath.nint(angle / quarter))
+
+
+def _cdf(x: mpf) -> mpf:
+    return mpmath.ncdf(max(-_FAR_TAIL, min(x, _FAR_TAIL)))
+
+
+def _judged(value: mpf, noise: mpf) -> Verdict:
+    return "holds" if value > noise else "fails" if value < -noise else "undecided"
+
+
+def _assumption(gamma: mpf, omega: mpf, snr: mpf, tolerance: mpf) -> Verdict:
+    c = _cdf(snr * min(1, (omega - 1 / omega) / 2))
+    sin, cos = mpmath.sin(gamma), mpmath.cos(gamma)
+    right = mpmath.sqrt(mpmath.pi / 2) * ((c * omega - 2 / omega) / 2 * sin - cos)
+    if omega * omega * c <= 2:
+        return "fails"
+    return _judged(right - 1 / snr, tolerance * (1 + 1 / snr))
+
+
+def _conclusion(gamma: mpf, omega: mpf, snr: mpf, tolerance: mpf) -> Verdict:
+    """h's entries at each direction where one can be extreme: the axes, and where g stands still."""
+    a, b = (omega - 1 / omega) / 2, (omega + 1 / omega) / 2
+    clusters = ((0.25, snr * a, snr), (0.25, snr * a, -snr), (-0.5, -snr * b, 0))
+
+    def balance(log_v: mpf) -> mpf:
+        """The log of the positive terms of g's speed over the negative one, at the weight (v, 1)."""
+        v = mpmath.exp(log_v)
+        terms = [
+            mpmath.log(abs(share) * (1 + (y * v - x) ** 2 / (1 + v * v)))
+            - (x * v + y) ** 2 / (2 + 2 * v * v)
+            for share, x, y in clusters
+        ]
+        larger, smaller = max(terms[:2]), min(terms[:2])
+        return larger + mpmath.log1p(mpmath.exp(max(smaller - larger, -_FAR_TAIL))) - terms[2]
+
+    bracket = (-mpmath.log(4 * b), mpmath.log(min(2, (4 + 8 / snr) / b)))
+    if not balance(bracket[0]) < 0 < balance(bracket[1]):
+        return "undecided"
+    root = mpmath.findroot(balance, bracket, "pegasus", tol=tolerance, verify=False, maxsteps=500)
+    v = mpmath.exp(root)
+    sin, cos, length = mpmath.sin(gamma), mpmath.cos(gamma), mpmath.hypot(v, 1)
+    cusps = [(i * v / length, j / length) for i in (1, -1) for j in (1, -1)]
+    entries = []
+    for u1, u2 in (*cusps, (cos, -sin), (-cos, sin), (sin, cos), (-sin, -cos)):
+        g1 = g2 = mpf(0)
+        for share, x, y in clusters:
+            z = x * u1 + y * u2
+            p, density = _cdf(z), mpmath.npdf(z)
+            g1, g2 = g1 + share * (p * x + density * u1), g2 + share * (p * y + density * u2)
+        entries += [cos * g1 - sin * g2, sin * g1 + cos * g2]
+    return _judged(min(entries), tolerance * (1 + snr + snr * b * (sin if omega > 1 else 1)))

@@ -1,0 +1,87 @@
+"""Folding any real γ into [0, π/4] by the symmetries of the square."""
+
+from dataclasses import dataclass
+
+import sympy
+from flint import arb, ctx
+from sympy import Expr
+
+from verify.errors import InputError
+from verify.exact.balls import enclose, precision, sign_of
+from verify.mixture.refinement import refine
+
+# (cos, sin) of 0, 1, 2 and 3 quarter turns.
+_AXES = ((1, 0), (0, 1), (-1, 0), (0, -1))
+
+
+@dataclass(frozen=True)
+class Fold:
+    """γ as whole quarter turns plus an offset of at most about π/4 either way."""
+
+    turns: int
+    offset: Expr
+    side: int | None
+    """The offset's sign: 0 on an axis, None if no precision tells it from zero."""
+
+    @property
+    def moved(self) -> bool:
+        """Whether γ lay outside [0, π/4]."""
+        return self.turns != 0 or self.side == -1
+
+    def angle(self) -> arb:
+        """The folded angle, at the current precision."""
+        return _folded_offset(self._offset())
+
+    def exact_angle(self) -> Expr:
+        size = self.offset * self.side if self.side is not None else sympy.Abs(self.offset)
+        beyond = sign_of(size - sympy.pi / 4)
+        if beyond is None:
+            return sympy.Min(size, sympy.pi / 2 - size, evaluate=False)
+        return sympy.pi / 2 - size if beyond > 0 else size
+
+    def cos_sin(self) -> tuple[arb, arb]:
+        """The cosine and sine of γ itself. On an axis they are exact."""
+        sin, cos = self._offset().sin_cos()
+        axis_cos, axis_sin = _AXES[self.turns % 4]
+        return axis_cos * cos - axis_sin * sin, axis_sin * cos + axis_cos * sin
+
+    def signs(self) -> tuple[int, int] | None:
+        """The signs of cos γ and sin γ, which are h's where the conclusion holds."""
+        if not self.side:
+            return None
+        axis_cos, axis_sin = _AXES[self.turns % 4]
+        return axis_cos - axis_sin * self.side, axis_sin + axis_cos * self.side
+
+    def _offset(self) -> arb:
+        if self.side == 0:
+            return arb(0)
+        with precision(ctx.prec + self.turns.bit_length()):
+            return enclose(self.offset)
+
+
+def fold(gamma: Expr) -> Fold:
+    def nearest() -> int | None:
+        ball = enclose(gamma)
+        return nearest_quarter_turns(ball) if ball.rad() < 1e-9 else None
+
+    turns = refine(nearest)
+    if turns is None:
+        raise InputError("gamma is too large to fold into [0, pi/4]")
+    offset = gamma - turns * sympy.pi / 2
+    return Fold(turns, offset, sign_of(offset))
+
+
+def fold_ball(gamma: arb) -> arb:
+    """The folded angle of a narrow ball."""
+    return _folded_offset(gamma - nearest_quarter_turns(gamma) * arb.pi() / 2)
+
+
+def nearest_quarter_turns(gamma: arb) -> int:
+    # A diagonal rounds down, so that π/4 is no turn at all.
+    return int((2 * gamma / arb.pi() - 0.5).lower().ceil().mid().fmpz())
+
+
+def _folded_offset(offset: arb) -> arb:
+    # The minimum mends a rounding of the turns to the wrong side of a diagonal.
+    size = abs(offset)
+    return size.min(arb.pi() / 2 - size)

@@ -1,0 +1,50 @@
+"""Certified values of one neuron's population gradient."""
+
+from dataclasses import dataclass
+
+from flint import arb
+
+from verify.errors import InputError
+from verify.exact.balls import enclose, sign_of
+from verify.exact.parser import parse_number
+from verify.mixture.ball_field import field
+from verify.mixture.folding import fold
+from verify.mixture.parameters import Number, degrees_notes, parse_positive
+from verify.mixture.refinement import DEFAULT_DIGITS, certain_digits, check_digits
+from verify.results import Result
+
+
+@dataclass(frozen=True)
+class Gradient(Result):
+    gradient: tuple[str, str]
+    notes: tuple[str, ...]
+
+
+def gradient_at(
+    gamma: Number,
+    omega: Number,
+    mu: Number,
+    sigma: Number,
+    w: tuple[Number, Number],
+    sign: int,
+    digits: int = DEFAULT_DIGITS,
+) -> Gradient:
+    """Lemma 3's gradient for a neuron with the weight w and the outer weight `sign`."""
+    check_digits(digits)
+    if sign not in (1, -1):
+        raise InputError(f"sign must be 1 or -1, not {sign}")
+    angle = parse_number(gamma, "gamma")
+    rotation, slope = fold(angle), parse_positive(omega, "omega")
+    mean, noise = parse_positive(mu, "mu"), parse_positive(sigma, "sigma")
+    entries = [parse_number(entry, name) for entry, name in zip(w, ("w1", "w2"), strict=True)]
+    signs = [sign_of(entry) for entry in entries]
+    if not any(signs):
+        raise InputError("w must not be 0: the loss has no gradient there")
+
+    def value(index: int) -> arb:
+        w1, w2 = (arb(0) if s == 0 else enclose(e) for e, s in zip(entries, signs, strict=True))
+        h = field(rotation.cos_sin(), enclose(slope), enclose(mean / noise), (w1, w2))
+        return -sign * enclose(noise) * h[index]
+
+    values = certain_digits(lambda: value(0), digits), certain_digits(lambda: value(1), digits)
+    return Gradient(values, degrees_notes(angle))

@@ -1,0 +1,152 @@
+"""`region`: Assumption 2 or Lemma 1's conclusion at every point of a box."""
+
+import heapq
+import itertools
+import math
+import time
+from dataclasses import dataclass
+
+from flint import arb
+from sympy import Expr
+
+from verify.errors import InputError
+from verify.exact.balls import enclose, precision
+from verify.mixture.assumption import assumption_verdict
+from verify.mixture.boxes import Box, Cell, Range, parse_box
+from verify.mixture.conclusion import Weight, conclusion_verdict, conclusion_with_witness
+from verify.mixture.folding import fold
+from verify.mixture.parameters import Point, Subject, check_subject, exact_text
+from verify.mixture.thresholds import Threshold, threshold_at
+from verify.results import OnProgress, Result, Verdict, ignore_progress
+
+DEFAULT_TIMEOUT = 60.0
+
+
+@dataclass(frozen=True)
+class Witness(Result):
+    """A point of the box. For the conclusion, h₂ ≤ 0 at the weight `w` and the folded angle."""
+
+    gamma: str
+    omega: str
+    snr: str
+    w: Weight | None
+
+
+@dataclass(frozen=True)
+class Region(Result):
+    of: Subject
+    verdict: Verdict
+    witness: Witness | None
+    reason: str
+
+
+def region(
+    gamma: Range,
+    omega: Range,
+    snr: Range,
+    of: Subject = "conclusion",
+    *,
+    timeout: float = DEFAULT_TIMEOUT,
+    on_progress: OnProgress = ignore_progress,
+) -> Region:
+    """Certify the statement on a closed box. Each range is a (low, high) pair or one number."""
+    return check_box(parse_box(gamma, omega, snr), check_subject(of), timeout, on_progress)
+
+
+def check_timeout(timeout: float) -> None:
+    if not (math.isfinite(timeout) and timeout > 0):
+        raise InputError(f"the timeout must be a positive number of seconds, not {timeout}")
+
+
+def check_box(
+    box: Box, subject: Subject, timeout: float, on_progress: OnProgress = ignore_progress
+) -> Region:
+    check_timeout(timeout)
+    # Both statements get no harder as the folded angle grows, so one γ decides the box.
+    gamma = box.hardest_gamma()
+    if gamma is None:
+        reason = "the least folded angle of the range of gamma cannot be told; simplify its ends"
+        return Region(subject, "undecided", None, reason)
+    if subject == "assumption2":
+        return _assumption_at_corner(gamma, box.cell)
+    return _ConclusionSearch(gamma, timeout, on_progress).run(box.cell)
+
+
+def _assumption_at_corner(gamma: Expr, cell: Cell) -> Region:
+    corner = (gamma, cell.omega.low, cell.snr.low)
+    verdict = assumption_verdict(Point(fold(gamma), *corner[1:]))
+    witness = _witness(*corner, None) if verdict == "fails" else None
+    outcome = {"holds": "it holds", "fails": "it fails", "undecided": "it is too close to call"}
+    reason = (
+        "Assumption 2 only gets easier as the folded angle, omega or snr grows, "
+        f"and {outcome[verdict]} where all three are least"
+    )
+    return Region("assumption2", verdict, witness, reason)
+
+
+class _ConclusionSearch:
+    """Branch and bound for a critical angle that reaches γ, the most suspect cell first."""
+
+    def __init__(self, gamma: Expr, timeout: float, on_progress: OnProgress) -> None:
+        self.gamma, self.folded = gamma, fold(gamma)
+        self.timeout, self.on_progress = timeout, on_progress
+        self.start = time.monotonic()
+        self.open: list[tuple[float, int, Cell, Threshold]] = []
+        self.order = itertools.count()
+        self.closed = 0
+
+    def run(self, whole: Cell) -> Region:
+        ends = [dict.fromkeys((span.high, span.low)) for span in (whole.omega, whole.snr)]
+        for omega, snr in itertools.product(*ends):
+            if failure := self._failure_at(omega, snr):
+                return failure
+            if conclusion_verdict(Point(self.folded, omega, snr)) != "holds":
+                return self._undecided("it is too close to call", omega, snr)
+        if whole.is_single:
+            return Region("conclusion", "holds", None, "it holds at the least folded angle")
+        self._examine(whole)
+        while self.open:
+            *_, cell, threshold = heapq.heappop(self.open)
+            omega, snr = cell.omega.middle, cell.snr.middle
+            if self._suspect(cell) and (failure := self._failure_at(omega, snr)):
+                return failure
+            spent = (time.monotonic() - self.start) / self.timeout
+            if spent > 1:
+                return self._undecided(f"the {self.timeout:g} s ran out", omega, snr)
+            self.on_progress(spent)
+            for half in cell.halves(threshold):
+                self._examine(half)
+        cells = "the one cell" if self.closed == 1 else f"each of {self.closed} cells"
+        reason = f"the critical angle is below the least folded angle on {cells} of omega and snr"
+        return Region("conclusion", "holds", None, reason)
+
+    def _examine(self, cell: Cell) -> None:
+        threshold = cell.threshold("conclusion")
+        with precision(cell.bits):
+            angle = self.folded.angle()
+            if threshold.high < angle:
+                self.closed += 1
+                return
+            excess = float(threshold.high / angle - 1)
+        priority = -excess if math.isfinite(excess) else -math.inf
+        heapq.heappush(self.open, (priority, next(self.order), cell, threshold))
+
+    def _suspect(self, cell: Cell) -> bool:
+        with precision(cell.bits):
+            middle: list[arb] = [enclose(cell.omega.middle), enclose(cell.snr.middle)]
+            return not threshold_at("conclusion", *middle) < self.folded.angle()
+
+    def _failure_at(self, omega: Expr, snr: Expr) -> Region | None:
+        verdict, weight = conclusion_with_witness(Point(self.folded, omega, snr))
+        if verdict != "fails":
+            return None
+        reason = "at the witness the second entry of h is not positive"
+        return Region("conclusion", "fails", _witness(self.gamma, omega, snr, weight), reason)
+
+    def _undecided(self, cause: str, omega: Expr, snr: Expr) -> Region:
+        place = f"omega = {exact_text(omega)}, snr = {exact_text(snr)}"
+        return Region("conclusion", "undecided", None, f"{cause} near {place}")
+
+
+def _witness(gamma: Expr, omega: Expr, snr: Expr, weight: Weight | None) -> Witness:
+    return Witness(exact_text(gamma), exact_text(omega), exact_text(snr), weight)

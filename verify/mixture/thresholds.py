@@ -1,0 +1,135 @@
+"""The angle above which a statement holds, enclosed over a whole cell of ω and S.
+
+Both statements hold for the folded angles above a threshold and fail for those below it, so grids
+and regions only search the plane of ω and S.
+"""
+
+from dataclasses import dataclass
+
+from flint import arb, ctx
+
+from verify.exact.balls import normal_cdf, normal_pdf
+from verify.mixture.assumption import assumption_verdict, least_angle
+from verify.mixture.ball_field import Vector, mean_offsets
+from verify.mixture.conclusion import conclusion_verdict
+from verify.mixture.cusp import Cusp, cusp_at, estimate_cusp, find_cusp, log_ratio, unit_vector
+from verify.mixture.parameters import Point, Subject
+from verify.results import Verdict
+
+# The narrow balls at a range's two ends.
+Ends = tuple[arb, arb]
+
+_ORDINARY = 2.0**20
+_FLOAT_ACCURACY = 2.0**-36
+_MOST_BITS_FOR_FLOATS = 128
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """Over the cell the threshold lies between the exact numbers `low` and `high`."""
+
+    low: arb
+    high: arb
+    split_omega: bool
+    """Advice only: whether halving ω promises more than halving S."""
+
+
+def verdict_at(subject: Subject, point: Point) -> Verdict:
+    return assumption_verdict(point) if subject == "assumption2" else conclusion_verdict(point)
+
+
+def threshold_at(subject: Subject, omega: arb, snr: arb) -> arb:
+    if subject == "assumption2":
+        return least_angle(omega, snr)
+    return _quick_cusp(omega, snr).critical_angle()
+
+
+def threshold_over(subject: Subject, omega: Ends, snr: Ends) -> Threshold:
+    if subject == "conclusion":
+        return _critical_angle_over(omega, snr)
+    # Assumption 2 only gets easier as ω or S grows.
+    low, high = least_angle(omega[1], snr[1]), least_angle(omega[0], snr[0])
+    between = least_angle(omega[1], snr[0])
+    return _threshold([low.union(high)], high - between, between - low, omega, snr)
+
+
+def bits_needed(omega: arb, snr: arb) -> int:
+    """Enough precision for the cancellation that a small ω or S brings."""
+    lost = sum(max(0.0, -float(low.log()) / 0.69) for low in (omega, snr))
+    return 64 + 4 * int(lost)
+
+
+def _quick_cusp(omega: arb, snr: arb) -> Cusp:
+    """The cusp to about ten digits, from a floating-point estimate that Arb confirms."""
+    ordinary = all(1 / _ORDINARY < value < _ORDINARY for value in (omega, snr))
+    if ordinary and ctx.prec <= _MOST_BITS_FOR_FLOATS:
+        guess = estimate_cusp(float(omega), float(snr))
+        low, high = arb(guess * (1 - _FLOAT_ACCURACY)), arb(guess * (1 + _FLOAT_ACCURACY))
+        if log_ratio(omega, snr, low) < 0 and log_ratio(omega, snr, high) > 0:
+            return cusp_at(low.union(high), omega, snr)
+    return find_cusp(omega, snr)
+
+
+def _critical_angle_over(omega_ends: Ends, snr_ends: Ends) -> Threshold:
+    """γ* by direct enclosure and by the mean-value theorem in log ω and log S."""
+    omega, snr = omega_ends[0].union(omega_ends[1]), snr_ends[0].union(snr_ends[1])
+    omega_middle, snr_middle = omega.mid(), snr.mid()
+    centre = _quick_cusp(omega_middle, snr_middle)
+    omega_step, snr_step = (omega / omega_middle).log(), (snr / snr_middle).log()
+    v = _cusps_over(omega, snr, centre.v.mid(), omega_step.rad() + snr_step.rad())
+    cusps = cusp_at(v, omega, snr)
+    # g does not move with the direction at a cusp, so the cusp's own drift adds no term.
+    size = cusps.along * cusps.along + cusps.across * cusps.across
+    by_omega, by_snr = (
+        (cusps.along * slope[1] - cusps.across * slope[0]) / size * step
+        for slope, step in zip(
+            log_slopes(omega, snr, unit_vector(v)), (omega_step, snr_step), strict=True
+        )
+    )
+    enclosures = [cusps.critical_angle(), centre.critical_angle() + by_omega + by_snr]
+    return _threshold(enclosures, by_omega, by_snr, omega_ends, snr_ends)
+
+
+def _cusps_over(omega: arb, snr: arb, guess: arb, width: arb) -> arb:
+    """A ball that holds the cusp's v for every ω and S in the balls. It is always in (0, 1]."""
+    low, high = arb(0), arb(1)
+    if not width.is_finite():
+        return low.union(high)
+    factors = [1 + (width + arb(2) ** -(ctx.prec // 2)) * n for n in (1, 1.6, 2.5, 4, 8, 32)]
+    below = ((guess / factor).mid() for factor in factors)
+    above = ((guess * factor).mid() for factor in factors)
+    low = next((v for v in below if log_ratio(omega, snr, v) < 0), low)
+    high = next((v for v in above if v < 1 and log_ratio(omega, snr, v) > 0), high)
+    return low.union(high)
+
+
+def log_slopes(omega: arb, snr: arb, unit: Vector) -> tuple[Vector, Vector]:
+    """The derivatives of g/S in log ω and in log S, at a fixed unit vector."""
+    a, b = mean_offsets(omega)
+    cos, sin = unit
+    shift = twist = bend = density = arb(0)
+    # For each cluster: its signed share, its mean over S, and that mean's speed in log ω.
+    for share, first, second, speed in ((0.25, a, 1, b), (0.25, a, -1, b), (-0.5, -b, 0, -a)):
+        along, across = snr * (first * cos + second * sin), snr * (second * cos - first * sin)
+        height = share * normal_pdf(along)
+        shift += share * speed * normal_cdf(along)
+        twist += speed * height * across * cos
+        bend += height * across * along
+        density += height
+    by_snr = -(bend * sin + density * cos) / snr, (bend * cos - density * sin) / snr
+    return (shift - twist * sin, twist * cos), by_snr
+
+
+def _threshold(
+    enclosures: list[arb], by_omega: arb, by_snr: arb, omega: Ends, snr: Ends
+) -> Threshold:
+    low, high = arb(0), arb(4)
+    for ball in enclosures:
+        if ball.is_finite():
+            low, high = low.max(ball.lower()).lower(), high.min(ball.upper()).upper()
+    omega_width, snr_width = omega[1] / omega[0] - 1, snr[1] / snr[0] - 1
+    informed = by_omega.is_finite() and by_snr.is_finite()
+    informed = informed and not (omega_width > 1 or snr_width > 1)
+    if informed:
+        return Threshold(low, high, by_omega.abs_upper() > by_snr.abs_upper())
+    return Threshold(low, high, omega_width.mid() > snr_width.mid())

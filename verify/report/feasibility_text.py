@@ -1,0 +1,122 @@
+"""The answer of `feasible` in plain words: the verdicts, what they mean, and what to try."""
+
+from verify.mixture.feasibility import Feasibility
+from verify.mixture.refinement import UNDECIDED
+
+_SYMBOLS = {"snr": "S", "omega": "ω", "gamma": "γ"}
+_IS = {"holds": "holds", "fails": "fails", "undecided": "is undecided", None: "is not checked"}
+
+
+def describe(answer: Feasibility) -> str:
+    if answer.left_out:
+        paragraphs = [_needed(answer, answer.left_out), _folding(answer)]
+    else:
+        paragraphs = [
+            f"{_headline(answer)}\n{_meaning(answer)}",
+            _details(answer),
+            _folding(answer),
+            _advice(answer),
+        ]
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _headline(answer: Feasibility) -> str:
+    return (
+        f"Assumption 2 {_IS[answer.assumption2.verdict]}. "
+        f"The conclusion {_IS[answer.conclusion.verdict]}. "
+        f"Convergence {_IS[answer.convergence.verdict]}."
+    )
+
+
+def _meaning(answer: Feasibility) -> str:
+    linear = "SignGD still learns a linear decision boundary"
+    if answer.assumption2.verdict == "holds":
+        return (
+            "Theorem 3 applies: SignGD sends every neuron to a diagonal, so its boundary is a line."
+        )
+    if answer.conclusion.verdict == "holds":
+        covered = "does not cover" if answer.assumption2.verdict == "fails" else "may not cover"
+        return f"The paper's proof {covered} this point, but its result is true here: {linear}."
+    if answer.conclusion.verdict == "fails":
+        lemma = "Lemma 1's signs are wrong for some directions"
+    else:
+        lemma = "No precision up to the limit settles Lemma 1's signs"
+    if answer.convergence.verdict == "holds":
+        return f"{lemma}, but every neuron leaves those directions for good: {linear}."
+    if answer.convergence.verdict == "fails":
+        return f"{lemma}, and Theorem 3's limit is false here: some neurons never reach it."
+    return f"{lemma}. Neither the arc condition nor a known witness decides Theorem 3's limit."
+
+
+def _details(answer: Feasibility) -> str:
+    conclusion, neuron = answer.conclusion, answer.convergence.witness
+    lines = [
+        f"Assumption 2 (Eqs. 11 and 12): {answer.assumption2.verdict}",
+        f"  slack: {answer.assumption2.slack}",
+        f"Conclusion (Lemma 1: h > 0 in every direction): {conclusion.verdict}",
+        f"  margin: {conclusion.margin}",
+        f"  critical angle: {conclusion.critical_angle}",
+    ]
+    if conclusion.witness:
+        lines.append(f"  witness: h₂ ≤ 0 at w = ({', '.join(conclusion.witness)})")
+    lines.append(f"Convergence (Theorem 3: Eq. 13): {answer.convergence.verdict}")
+    if neuron:
+        lines.append(
+            f"  witness: a neuron with a = {neuron.sign:+d} that starts at "
+            f"w = ({', '.join(neuron.w)}) does not tend to a·(1, 1)"
+        )
+    return "\n".join(lines)
+
+
+def _folding(answer: Feasibility) -> str:
+    if answer.folded_gamma is None or not answer._folded:
+        return ""
+    folded = f"All of this speaks of the folded angle {answer.folded_gamma}."
+    if answer.signs is None:
+        return folded
+    signs = ", ".join("+" if sign > 0 else "−" for sign in answer.signs)
+    return f"{folded} At γ itself the conclusion would give h the signs ({signs})."
+
+
+def _advice(answer: Feasibility) -> str:
+    needs = answer.assumption2.needs
+    if answer.assumption2.verdict == "holds":
+        lines = ["With the other two fixed, Assumption 2 holds for:"]
+    else:
+        lines = ["To meet Assumption 2, change one of these and keep the other two:"]
+    lines += [f"  {_least(name, getattr(needs, name))}" for name in _SYMBOLS]
+    if answer.folded_gamma == "0":
+        lines.append("γ lies on an axis, where nothing else helps: move it off the axis.")
+    return "\n".join(lines)
+
+
+def _least(name: str, value: str | None) -> str:
+    symbol = _SYMBOLS[name]
+    if value == UNDECIDED:
+        return f"the least {symbol} is undecided"
+    if value is None:
+        return f"no {symbol} is enough"
+    return f"{symbol} ≥ {value}" + (", up to π/4" if name == "gamma" else "")
+
+
+def _needed(answer: Feasibility, name: str) -> str:
+    value = getattr(answer.assumption2.needs, name)
+    if value == UNDECIDED:
+        lines = [
+            f"The least {_SYMBOLS[name]} is undecided: no precision up to the limit settles it."
+        ]
+    elif value is not None:
+        lines = [f"Assumption 2 needs {_least(name, value)}"]
+    elif answer.folded_gamma == "0":
+        lines = [
+            f"No {_SYMBOLS[name]} meets Assumption 2: γ lies on an axis. Move it off the axis."
+        ]
+    else:
+        other = "S" if name == "gamma" else "the folded γ"
+        lines = [f"No {_SYMBOLS[name]} meets Assumption 2 here. Try raising ω or {other}."]
+    if answer.conclusion.critical_angle:
+        lines.append(
+            "Lemma 1's conclusion holds just for the folded angles above "
+            f"{answer.conclusion.critical_angle}"
+        )
+    return "\n".join(lines)
