@@ -20,11 +20,11 @@ from verify.exact.terms import (
     PI,
     ZERO,
     Term,
-    branches,
     height,
     make,
     number,
     steps,
+    switch,
     variable,
 )
 
@@ -74,7 +74,7 @@ def _convert(part: Term, args: list[sympy.Expr]) -> sympy.Expr:
         return sympy.Symbol(part.value, real=True)
     if part.op in KINKS and not part.variables:
         # SymPy would choose the branch by a floating-point guess.
-        side = constants.sign(branches(part)[0])
+        side = constants.sign(switch(part))
         if side is None:
             raise TooHard
         return args[0] if side >= 0 else -args[0] if part.op == "abs" else args[1]
@@ -133,6 +133,7 @@ def from_sympy(expr: sympy.Expr, names: Mapping[sympy.Symbol, str]) -> Term:
     raise InputError(f"the prover does not know {expr.func.__name__ if args else expr}")
 
 
+@lru_cache(maxsize=256)
 def vanishes(term: Term) -> bool:
     """Whether algebra shows that the term is 0 wherever it is defined."""
     try:

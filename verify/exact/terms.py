@@ -6,6 +6,7 @@ Nothing cancels, so x/x still divides by x, and `conditions` can tell where a te
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Literal
 from weakref import WeakValueDictionary
 
@@ -107,7 +108,7 @@ ZERO, ONE, TWO, PI = number(0), number(1), number(2), make("pi")
 
 
 def steps(term: Term, done: Container[Term] = ()) -> list[Term]:
-    """The term's parts that are not `done`, each after its own arguments.
+    """The term's parts that are not `done`, from left to right, each after its arguments.
 
     It does not recurse, because a long sum is a deep tree.
     """
@@ -121,30 +122,49 @@ def steps(term: Term, done: Container[Term] = ()) -> list[Term]:
         elif part not in seen and part not in done:
             seen.add(part)
             stack.append((part, True))
-            for arg in part.args:
+            for arg in reversed(part.args):
                 stack.append((arg, False))
     return order
 
 
-def rewrite(term: Term, change: Callable[[Term], Term]) -> Term:
-    """Rebuild the term from its leaves up, passing each rebuilt part through `change`."""
+def rewrite(term: Term, change: Callable[[Term, list[Term]], Term | None]) -> Term:
+    """Rebuild the term. `change` sees each part with its new arguments, and may replace it."""
     new: dict[Term, Term] = {}
     for part in steps(term):
-        args = tuple(new[arg] for arg in part.args)
-        new[part] = change(part if args == part.args else make(part.op, *args, value=part.value))
+        args = [new[arg] for arg in part.args]
+        new[part] = change(part, args) or (make(part.op, *args, value=part.value) if args else part)
     return new[term]
 
 
 def substitute(term: Term, point: Mapping[str, Term]) -> Term:
-    return rewrite(term, lambda p: point.get(p.value, p) if p.op == "variable" else p)
+    return rewrite(term, lambda part, _: point.get(part.value) if part.op == "variable" else None)
 
 
-def branches(kink: Term) -> tuple[Term, Term, Term]:
-    """(test, a, b): the kink equals a where test ≥ 0, and b where test ≤ 0."""
+@lru_cache(maxsize=1024)
+def kinks(term: Term) -> tuple[Term, ...]:
+    """Each abs, min and max in the term, inner ones first."""
+    return tuple(part for part in steps(term) if part.op in KINKS)
+
+
+@lru_cache(maxsize=1024)
+def choose_branches(term: Term, choices: tuple[tuple[Term, int], ...]) -> Term:
+    """The term with each listed kink replaced by its first (0) or second (1) branch."""
+    chosen = dict(choices)
+
+    def change(part: Term, args: list[Term]) -> Term | None:
+        if part not in chosen:
+            return None
+        return (args[0], -args[0] if part.op == "abs" else args[1])[chosen[part]]
+
+    return rewrite(term, change)
+
+
+def switch(kink: Term) -> Term:
+    """The kink equals its first branch where this is ≥ 0, and its second where it is ≤ 0."""
     if kink.op == "abs":
-        return kink.args[0], kink.args[0], -kink.args[0]
+        return kink.args[0]
     a, b = kink.args
-    return (a - b if kink.op == "max" else b - a), a, b
+    return a - b if kink.op == "max" else b - a
 
 
 Sign = Literal["positive", "nonnegative", "nonzero"]
@@ -165,13 +185,14 @@ class Condition:
     fault: str
 
 
-def conditions(term: Term) -> list[Condition]:
+@lru_cache(maxsize=1024)
+def conditions(term: Term) -> tuple[Condition, ...]:
     """What makes the term defined. Each condition is itself defined if the earlier ones hold."""
-    return [
+    return tuple(
         Condition(needed, sign, part, fault)
         for part in steps(term)
         for needed, sign, fault in _needs(part)
-    ]
+    )
 
 
 def _needs(part: Term) -> list[tuple[Term, Sign, str]]:

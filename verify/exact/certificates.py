@@ -1,0 +1,108 @@
+"""Certificate files: writing them, and reading and replaying them."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from verify.errors import InputError
+from verify.exact.checker import Rejected, Step, replay
+from verify.exact.clock import OutOfTime, time_limit
+from verify.exact.problems import read_problem
+from verify.results import OnProgress, Result, Verdict, ignore_progress
+
+FORMAT = 1
+MAX_BYTES = 64 * 2**20
+
+
+@dataclass(frozen=True)
+class Recheck(Result):
+    """Whether a certificate proves its claim. "fails" says nothing of the claim itself."""
+
+    verdict: Verdict
+    claim: str
+    box: Mapping[str, tuple[str, str]]
+    reason: str
+
+
+def certificate_text(claim: str, box: Mapping[str, tuple[str, str]], proof: Sequence[Step]) -> str:
+    """JSON with one step a line."""
+    header = {"format": FORMAT, "claim": claim, "box": box}
+    fields = "".join(
+        f"  {json.dumps(key)}: {json.dumps(value)},\n" for key, value in header.items()
+    )
+    steps = ",\n".join(f"    {json.dumps(step)}" for step in proof)
+    return f'{{\n{fields}  "steps": [\n{steps}\n  ]\n}}\n'
+
+
+def recheck(path: Path, timeout: float, on_progress: OnProgress = ignore_progress) -> Recheck:
+    """Replay the file's steps. Raises InputError if it is no certificate."""
+    claim, box, proof = _fields(_load(path), path)
+    try:
+        with time_limit(timeout):
+            try:
+                problem = read_problem(claim, box)
+            except InputError as error:
+                raise _no_certificate(path, str(error)) from None
+            pieces = replay(problem, proof, on_progress)
+    except Rejected as rejection:
+        return Recheck("fails", claim, box, str(rejection))
+    except OutOfTime:
+        return Recheck("undecided", claim, box, "time ran out")
+    return Recheck("holds", claim, box, f"every step is valid; pieces checked: {pieces:,}")
+
+
+def _load(path: Path) -> Any:
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {(error.strerror or str(error)).lower()}") from None
+    if len(data) > MAX_BYTES:
+        raise _no_certificate(path, f"it is past the limit of {MAX_BYTES // 2**20} MiB")
+    try:
+        # From bytes, json also reads UTF-16 and a byte-order mark.
+        return json.loads(data, object_pairs_hook=_without_repeats)
+    except InputError as error:
+        raise _no_certificate(path, str(error)) from None
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise _no_certificate(path, f"it is not JSON ({error.msg.lower()}: {place})") from None
+    except (ValueError, RecursionError):
+        raise _no_certificate(path, "it is not JSON in UTF-8 or UTF-16") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    # With two claims in one file, a reader might see one while the other is checked.
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise InputError("a key appears twice")
+    return fields
+
+
+def _fields(document: Any, path: Path) -> tuple[str, dict[str, tuple[str, str]], list[Any]]:
+    version = document.get("format") if isinstance(document, dict) else None
+    if type(version) is not int or version < 1:
+        raise _no_certificate(path, 'it has no "format" version')
+    if version > FORMAT:
+        raise InputError(
+            f"{path} has format {version}, and this Rotaverify reads format {FORMAT}: "
+            "install a newer version"
+        )
+    for key, kind, wanted in (
+        ("claim", str, "text"),
+        ("box", dict, "an object"),
+        ("steps", list, "a list"),
+    ):
+        if not isinstance(document.get(key), kind):
+            raise _no_certificate(path, f'"{key}" must be {wanted}')
+    for ends in document["box"].values():
+        if not isinstance(ends, list) or [type(end) for end in ends] != [str, str]:
+            raise _no_certificate(path, 'each range in "box" must be two texts, as in ["0", "1"]')
+    box = {name: (low, high) for name, (low, high) in document["box"].items()}
+    return document["claim"], box, document["steps"]
+
+
+def _no_certificate(path: Path, cause: str) -> InputError:
+    return InputError(f"{path} is not a certificate: {cause}")

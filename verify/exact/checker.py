@@ -1,0 +1,238 @@
+"""The checker: the rules of proof, and the replay of a list of them.
+
+A claim holds only if `replay` accepts its steps. Each rule turns a goal into the goals that
+together imply it, so the pieces cover the box by construction. Nothing here searches.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from flint import arb, ctx
+
+from verify.errors import InputError
+from verify.exact.bounds import is_convex, mean_value_bound, tangent_bound
+from verify.exact.calculus import derivative
+from verify.exact.clock import check_time
+from verify.exact.constants import check_constants, read_constant, sign
+from verify.exact.goals import FIRST_BITS, Goal, enclosure
+from verify.exact.grammar import Reader
+from verify.exact.problems import Problem
+from verify.exact.taylor import is_affordable, taylor_bound
+from verify.exact.terms import Term, choose_branches, conditions, kinks, steps
+from verify.exact.tokens import Source
+from verify.results import OnProgress, ignore_progress
+
+MAX_BITS = 8192
+
+# A rule's name and its arguments, as JSON.
+Step = list[Any]
+
+
+class Rejected(Exception):
+    """A step does not prove its goal."""
+
+
+def replay(
+    problem: Problem, proof: Sequence[Any], on_progress: OnProgress = ignore_progress
+) -> int:
+    """Check that the claim is defined and true on its box, and count the pieces."""
+    position = pieces = 0
+
+    def next_step() -> Any:
+        nonlocal position
+        if position == len(proof):
+            raise Rejected("the steps end while part of the box is still unproved")
+        position += 1
+        on_progress(position / len(proof))
+        return proof[position - 1]
+
+    for first in _obligations(problem, next_step):
+        pending = [first]
+        while pending:
+            step = next_step()
+            try:
+                subgoals = apply(pending.pop(), step)
+            except Rejected as rejection:
+                raise Rejected(f"step {position}: {rejection}") from None
+            pending += reversed(subgoals)
+            pieces += not subgoals
+    if position < len(proof):
+        raise Rejected(f"the steps after step {position} belong to no part of the box")
+    return pieces
+
+
+def _obligations(problem: Problem, next_step: Callable[[], Any]) -> Iterator[Goal]:
+    """The conditions for the claim to be defined, each resting on those before; then the claim."""
+    for condition in conditions(problem.excess):
+        term = condition.term
+        if condition.sign == "nonzero":
+            side = next_step()
+            _require(side in (["positive"], ["negative"]), "a divisor's sign is not stated")
+            term = term if side == ["positive"] else -term
+        yield Goal(term, condition.sign != "nonnegative", problem.box)
+    yield Goal(problem.excess, problem.strict, problem.box)
+
+
+def apply(goal: Goal, step: Any) -> list[Goal]:
+    """The goals that remain after the step. Raises Rejected if it does not apply."""
+    check_time()
+    _require(type(step) is list and step and type(step[0]) is str, "this is not a step")
+    _require(step[0] in _RULES, "there is no such rule")
+    rule, kinds = _RULES[step[0]]
+    _require(tuple(map(type, step[1:])) == kinds, "the rule's arguments are wrong")
+    with ctx.workprec(goal.bits):
+        try:
+            return rule(goal, *step[1:])
+        except InputError as error:
+            raise Rejected(str(error).partition("\n")[0]) from None
+
+
+def _require(condition: object, complaint: str) -> None:
+    if not condition:
+        raise Rejected(complaint)
+
+
+def _closed_by(goal: Goal, lower_bound: arb) -> list[Goal]:
+    enough = lower_bound > 0 if goal.strict else lower_bound >= 0
+    _require(enough, "the bound on this piece is too low")
+    return []
+
+
+def _range(goal: Goal) -> list[Goal]:
+    return _closed_by(goal, goal.range_of(goal.term)[0])
+
+
+def _point(goal: Goal) -> list[Goal]:
+    _require(not goal.free, "this piece is not a point")
+    found = sign(goal.with_fixed_values())
+    return _closed_by(goal, arb.nan() if found is None else arb(found))
+
+
+def _mean_value(goal: Goal) -> list[Goal]:
+    return _closed_by(goal, mean_value_bound(goal))
+
+
+def _taylor(goal: Goal, order: int) -> list[Goal]:
+    _require(0 < order < 1000 and is_affordable(goal, order), "the order is past the limit")
+    return _closed_by(goal, taylor_bound(goal, order))
+
+
+def _convex(goal: Goal, coordinates: list[Any]) -> list[Goal]:
+    _require([type(c) for c in coordinates] == [str] * len(goal.free), "this is not a point")
+    point = {name: low for name, (low, _) in goal.box.items()}
+    for name, text in zip(goal.free, coordinates, strict=True):
+        low, high = goal.box[name]
+        point[name] = {"low": low, "high": high}.get(text) or _inside(goal, name, text)
+    _require(is_convex(goal), "the term is not shown to be convex")
+    return _closed_by(goal, tangent_bound(goal, point))
+
+
+def _split(goal: Goal, name: str, text: str) -> list[Goal]:
+    cut = _inside(goal, _free(goal, name), text)
+    low, high = goal.box[name]
+    return [goal.narrowed(name, low, cut), goal.narrowed(name, cut, high)]
+
+
+def _monotone(goal: Goal, name: str, end: str) -> list[Goal]:
+    low, high = goal.range_of(goal.slope(_free(goal, name)))
+    _require(high <= 0 if _side(end) else low >= 0, "the term is not shown to be monotone")
+    return [goal.face(name, _side(end))]
+
+
+def _derivative(goal: Goal, name: str, end: str) -> list[Goal]:
+    slope = goal.slope(_free(goal, name))
+    _require(goal.is_continuous(slope), "the derivative is not shown to be continuous")
+    rising = replace(goal, stated=-slope if _side(end) else slope, strict=False)
+    return [rising, goal.face(name, _side(end))]
+
+
+def _concave(goal: Goal, name: str) -> list[Goal]:
+    curvature = goal.curvature(_free(goal, name), name)
+    _require(curvature and goal.range_of(curvature)[1] <= 0, "the term is not shown to be concave")
+    return [goal.face(name, 0), goal.face(name, 1)]
+
+
+def _cases(goal: Goal, index: int) -> list[Goal]:
+    return [_on_branch(goal, index, 0), _on_branch(goal, index, 1)]
+
+
+def _branch(goal: Goal, index: int, branch: int) -> list[Goal]:
+    subgoal = _on_branch(goal, index, branch)
+    kink = kinks(goal.term)[index]
+    influence = derivative(goal.term, kink)
+    # A slope that depends on the kink's value might change sign on the way to the branch.
+    _require(kink not in steps(influence), "the term depends on this kink in too involved a way")
+    low, high = goal.range_of(influence)
+    _require(high <= 0 if kink.op == "min" else low >= 0, "a branch might raise the term")
+    return [subgoal]
+
+
+def _equals(goal: Goal, text: str) -> list[Goal]:
+    from verify.exact.algebra import vanishes  # SymPy is slow to import, and seldom needed
+
+    other = _read_term(text, tuple(goal.free))
+    _require(goal.is_continuous(other), "the new form is not shown to be defined")
+    _require(vanishes(goal.with_fixed_values() - other), "the two forms are not shown to be equal")
+    return [replace(goal, stated=other)]
+
+
+def _bits(goal: Goal, bits: int) -> list[Goal]:
+    _require(FIRST_BITS <= bits <= MAX_BITS, "the precision is past the limit")
+    return [replace(goal, stated=goal.term, bits=bits)]
+
+
+def _on_branch(goal: Goal, index: int, branch: int) -> Goal:
+    _require(0 <= index < len(kinks(goal.term)) and branch in (0, 1), "there is no such branch")
+    term = choose_branches(goal.term, ((kinks(goal.term)[index], branch),))
+    _require(goal.is_continuous(term), "the branch is not shown to be defined")
+    return replace(goal, stated=term)
+
+
+def _free(goal: Goal, name: str) -> str:
+    _require(name in goal.free, "the step names a variable that does not vary here")
+    return name
+
+
+def _side(end: str) -> int:
+    _require(end in ("low", "high"), 'an end is "low" or "high"')
+    return int(end == "high")
+
+
+def _inside(goal: Goal, name: str, text: str) -> Term:
+    value = read_cut(text)
+    low, middle, high = map(enclosure, (goal.box[name][0], value, goal.box[name][1]))
+    _require(low[1] < middle[0] and middle[1] < high[0], "the point lies outside its piece")
+    return value
+
+
+@lru_cache(maxsize=8192)
+def read_cut(text: str) -> Term:
+    return read_constant(text, "a point")
+
+
+@lru_cache(maxsize=256)
+def _read_term(text: str, variables: tuple[str, ...]) -> Term:
+    reader = Reader(Source(text, "a term"), variables)
+    term = reader.sum()
+    reader.expect("end")
+    check_constants(reader, term)
+    return term
+
+
+_RULES: dict[str, tuple[Callable[..., list[Goal]], tuple[type, ...]]] = {
+    "range": (_range, ()),
+    "point": (_point, ()),
+    "mean-value": (_mean_value, ()),
+    "taylor": (_taylor, (int,)),
+    "convex": (_convex, (list,)),
+    "split": (_split, (str, str)),
+    "monotone": (_monotone, (str, str)),
+    "derivative": (_derivative, (str, str)),
+    "concave": (_concave, (str,)),
+    "cases": (_cases, (int,)),
+    "branch": (_branch, (int, int)),
+    "equals": (_equals, (str,)),
+    "bits": (_bits, (int,)),
+}

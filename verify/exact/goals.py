@@ -1,0 +1,118 @@
+"""A goal says that a term is positive, or not negative, on a box."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from flint import ctx
+
+from verify.exact.calculus import derivative, has_jumps
+from verify.exact.intervals import Interval, evaluate, magnitude
+from verify.exact.terms import (
+    Sign,
+    Term,
+    choose_branches,
+    conditions,
+    kinks,
+    substitute,
+    switch,
+    variable,
+)
+
+FIRST_BITS = 64
+
+# Each variable's two exact ends. They are the same term if the variable is fixed.
+Box = Mapping[str, tuple[Term, Term]]
+Point = Mapping[str, Term]
+
+
+@dataclass(frozen=True)
+class Goal:
+    """`stated` > 0 (if `strict`) or ≥ 0 at every point of `box`.
+
+    Whoever makes a goal has shown that `stated` is defined, hence continuous, on the whole box.
+    Its methods expect the precision to be `bits`.
+    """
+
+    stated: Term
+    strict: bool
+    box: Box
+    bits: int = FIRST_BITS
+
+    @cached_property
+    def term(self) -> Term:
+        """`stated`, without the kinks that keep to one branch on this box."""
+        choices = []
+        for kink in kinks(self.stated):
+            low, high = self.range_of(switch(kink))
+            if low >= 0 or high <= 0:
+                choices.append((kink, 0 if low >= 0 else 1))
+        return choose_branches(self.stated, tuple(choices)) if choices else self.stated
+
+    @cached_property
+    def free(self) -> list[str]:
+        """The variables that matter and are not fixed."""
+        used = self.term.variables
+        return [name for name, (low, high) in self.box.items() if low is not high and name in used]
+
+    @cached_property
+    def ranges(self) -> dict[Term, Interval]:
+        return {
+            variable(name): (enclosure(low)[0], enclosure(high)[1])
+            for name, (low, high) in self.box.items()
+        }
+
+    def range_of(self, term: Term) -> Interval:
+        return evaluate(term, self.ranges)
+
+    def slope(self, name: str) -> Term:
+        return derivative(self.term, variable(name))
+
+    def curvature(self, first: str, second: str) -> Term | None:
+        """A second derivative, or None unless it is continuous on the box."""
+        if not self.is_continuous(self.slope(first)):
+            return None
+        curvature = derivative(self.slope(first), variable(second))
+        return curvature if self.is_continuous(curvature) else None
+
+    def is_continuous(self, other: Term) -> bool:
+        """Whether a term made from this goal's is certainly defined on the box, without jumps."""
+        if has_jumps(other):
+            return False
+        for needed, sign in _new_conditions(other, self.term):
+            values = self.range_of(needed)
+            low = magnitude(values)[0] if sign == "nonzero" else values[0]
+            if not (low >= 0 if sign == "nonnegative" else low > 0):
+                return False
+        return True
+
+    def with_fixed_values(self) -> Term:
+        """The term with each fixed variable replaced by its exact value."""
+        fixed = {name: low for name, (low, high) in self.box.items() if low is high}
+        return substitute(self.term, fixed) if fixed else self.term
+
+    def narrowed(self, name: str, low: Term, high: Term) -> "Goal":
+        return replace(self, stated=self.term, box={**self.box, name: (low, high)})
+
+    def face(self, name: str, side: int) -> "Goal":
+        end = self.box[name][side]
+        return self.narrowed(name, end, end)
+
+
+def enclosure(constant: Term) -> Interval:
+    return _enclosure(constant, ctx.prec)
+
+
+def ranges_at(point: Point) -> dict[Term, Interval]:
+    return {variable(name): enclosure(value) for name, value in point.items()}
+
+
+@lru_cache(maxsize=8192)
+def _enclosure(constant: Term, bits: int) -> Interval:
+    return evaluate(constant, {})
+
+
+@lru_cache(maxsize=4096)
+def _new_conditions(term: Term, given: Term) -> list[tuple[Term, Sign]]:
+    known = {(condition.term, condition.sign) for condition in conditions(given)}
+    return [(c.term, c.sign) for c in conditions(term) if (c.term, c.sign) not in known]

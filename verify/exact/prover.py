@@ -1,0 +1,131 @@
+"""Decide a problem: first that it is defined on its box, then that it is true there."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+
+from verify.exact.checker import Rejected, Step, replay
+from verify.exact.clock import OutOfTime
+from verify.exact.constants import sign
+from verify.exact.goals import Box, Goal
+from verify.exact.printing import show
+from verify.exact.problems import Problem
+from verify.exact.search import Stuck, search
+from verify.exact.tactics import Refuted
+from verify.exact.terms import Condition, Term, conditions, substitute
+from verify.exact.witnesses import Witness, confirm, sample, tidied, zero_between
+from verify.results import NOT_IN_JSON, OnProgress, Result, Verdict, ignore_progress
+
+_FIRST_SAMPLES = 8
+_LAST_SAMPLES = 100
+_SHOWN_DIGITS = 12
+
+
+@dataclass(frozen=True)
+class Certification(Result):
+    """The answer of `certify`. `stuck` is the box where an undecided search gave up."""
+
+    verdict: Verdict
+    witness: Mapping[str, str] | None
+    reason: str
+    stuck: Mapping[str, tuple[str, str]] | None = None
+    certificate: str | None = field(default=None, repr=False, metadata=NOT_IN_JSON)
+
+
+class _Settled(Exception):
+    """The verdict is known before any proof is complete."""
+
+    def __init__(self, result: Certification) -> None:
+        self.result = result
+
+
+def decide(
+    problem: Problem, on_progress: OnProgress = ignore_progress
+) -> tuple[Certification, list[Step]]:
+    """The verdict, and the checked proof if the claim holds. Call it inside a `time_limit`."""
+    try:
+        if witness := sample(problem, _FIRST_SAMPLES):
+            return _fails(problem, witness), []
+        proof = [step for c in conditions(problem.excess) for step in _prove_defined(problem, c)]
+        proof += _prove_true(problem, on_progress)
+        pieces = replay(problem, proof)
+    except _Settled as settled:
+        return settled.result, []
+    except OutOfTime:
+        return _undecided("time ran out", problem.box), []
+    except Rejected as rejection:
+        return _undecided(f"the checker rejected the proof found ({rejection})", problem.box), []
+    reason = f"it is defined and true on the whole box, by a checked proof in {pieces:,} piece"
+    return Certification("holds", None, reason + "s" * (pieces != 1)), proof
+
+
+def _prove_true(problem: Problem, on_progress: OnProgress) -> list[Step]:
+    try:
+        return search(Goal(problem.excess, problem.strict, problem.box), on_progress)
+    except Refuted as refuted:
+        if witness := confirm(problem, refuted.point):
+            raise _Settled(_fails(problem, witness)) from None
+        box = {name: (x, x) for name, x in refuted.point.items()}
+        raise _Settled(_undecided("a counterexample could not be confirmed", box)) from None
+    except Stuck as stuck:
+        close = "the two sides are equal, or too close to tell apart"
+        raise _Settled(
+            _undecided("time ran out" if stuck.out_of_time else close, stuck.box)
+        ) from None
+
+
+def _prove_defined(problem: Problem, condition: Condition) -> list[Step]:
+    term, steps = condition.term, []
+    corner = {name: low for name, (low, _) in problem.box.items()}
+    corner_sign = None
+    if condition.sign == "nonzero":
+        corner_sign = sign(substitute(term, corner))
+        term, steps = (-term, [["negative"]]) if corner_sign == -1 else (term, [["positive"]])
+    box, point = problem.box, None
+    doubt = f"it is not shown to be defined, as there may be {condition.fault}"
+    try:
+        return steps + search(Goal(term, condition.sign != "nonnegative", box), ignore_progress)
+    except Stuck as stuck:
+        box = stuck.box
+        if stuck.out_of_time:
+            raise _Settled(_undecided(f"time ran out; {doubt}", box)) from None
+    except Refuted as refuted:
+        point = refuted.point
+        if corner_sign == 0:
+            point = corner
+        elif corner_sign and box:
+            point, box = zero_between(term, corner, point)
+            doubt = f"it cannot hold, as there is {condition.fault}, but no exact witness was found"
+    found = point and confirm(problem, point)
+    sampled = sample(problem, _LAST_SAMPLES, undefined_too=not found)
+    if witness := sampled or found or confirm(problem, corner):
+        raise _Settled(_fails(problem, witness))
+    raise _Settled(_undecided(doubt, box or problem.box))
+
+
+def _fails(problem: Problem, witness: Witness) -> Certification:
+    try:
+        witness = tidied(problem, witness)
+        equal = not witness.fault and sign(substitute(problem.excess, witness.point)) == 0
+    except OutOfTime:
+        equal = False
+    point = {name: show(witness.point[name]) for name in problem.box}
+    where = " at " + ", ".join(f"{name} = {x}" for name, x in point.items()) if point else ""
+    if witness.fault:
+        return Certification("fails", point, f"it is undefined{where}: {witness.fault}")
+    reason = f"the two sides are equal{where}" if equal else f"it is false{where}"
+    return Certification("fails", point, reason)
+
+
+def _undecided(reason: str, box: Box) -> Certification:
+    stuck = {name: (_rounded(low, 0), _rounded(high, 1)) for name, (low, high) in box.items()}
+    return Certification("undecided", None, reason, stuck)
+
+
+def _rounded(end: Term, side: int) -> str:
+    """A short end as it is, and a long one rounded outwards."""
+    text = show(end)
+    if end.op != "number" or len(text) <= _SHOWN_DIGITS:
+        return text
+    context = Context(prec=_SHOWN_DIGITS, rounding=ROUND_CEILING if side else ROUND_FLOOR)
+    return str(context.divide(end.value.numerator, end.value.denominator)).lower()

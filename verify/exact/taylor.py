@@ -1,0 +1,154 @@
+"""Lower bounds from Taylor's theorem with Lagrange's remainder, in any number of variables.
+
+Arb's series have one variable t. With B = order + 1, the i-th of n variables becomes
+t^(B^(n−1) + B^i), and the last t^(B^(n−1)). Each monomial of total degree at most `order` then has
+a power of t of its own, and all of higher degree fall past t^(B^n), where the series is cut.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import product
+
+from flint import arb, arb_series, ctx
+
+from verify.exact.clock import check_time
+from verify.exact.goals import Goal
+from verify.exact.intervals import Interval, is_bounded, magnitude, to_ball
+from verify.exact.terms import KINKS, Term, make, steps, variable
+
+MAX_ORDER = 40
+MAX_SERIES_BITS = 400_000
+
+_FUNCTIONS: dict[str, Callable[..., arb_series]] = {
+    "add": lambda a, b: a + b,
+    "sub": lambda a, b: a - b,
+    "neg": lambda a: -a,
+    "mul": lambda a, b: a * b,
+    "pow": lambda a, b: (b * a.log()).exp(),
+    "sinh": lambda a: (a.exp() - (-a).exp()) / 2,
+    "cosh": lambda a: (a.exp() + (-a).exp()) / 2,
+    "tanh": lambda a: _tanh(a) if a[0] > 0 else -_tanh(-a),
+    "Phi": lambda a: (a * -arb(2).rsqrt()).erfc() / 2,
+    "phi": lambda a: (a * a / -2).exp() * (2 * arb.pi()).rsqrt(),
+    **{
+        name: getattr(arb_series, name)
+        for name in ("inv", "sqrt", "exp", "log", "sin", "cos", "tan", "atan", "erf", "erfc")
+    },
+}
+
+
+def is_affordable(goal: Goal, order: int) -> bool:
+    length: int = (order + 1) ** len(goal.free)
+    return 1 <= order <= MAX_ORDER and length * goal.bits <= MAX_SERIES_BITS
+
+
+def taylor_bound(goal: Goal, order: int) -> arb:
+    """A lower bound of the goal's term, or NaN unless it is analytic on the box."""
+    parts = _moving_parts(goal.term, frozenset(goal.free))
+    if not parts or not all(_is_analytic(goal, part) for part in parts):
+        return arb.nan()
+    centres, radii = {}, []
+    for name in goal.free:
+        low, high = goal.range_of(variable(name))
+        centres[name] = centre = max(low, min(high, ((low + high) / 2).mid()))
+        radii.append(max((high - centre).upper(), (centre - low).upper()))
+    weights, monomials = _layout(len(radii), order)
+    with _series_length((order + 1) ** len(radii)):
+        at_centre = _expand(goal, parts, weights, centres)
+        anywhere = _expand(goal, parts, weights, None)
+
+    def coefficient(powers: tuple[int, ...]) -> arb:
+        return (anywhere if sum(powers) == order else at_centre)[monomials[powers]]
+
+    losses = {}
+    for powers in monomials:
+        if any(powers):
+            c = coefficient(powers)
+            if not c.is_finite():
+                return arb.nan()
+            loss = c.abs_upper() if any(k % 2 for k in powers) else max(arb(0), (-c).upper())
+            for radius, k in zip(radii, powers, strict=True):
+                if k:
+                    loss *= radius**k
+            losses[powers] = loss
+    for axis in range(len(radii) if order >= 2 else 0):
+        line, square = (tuple(k * (i == axis) for i in range(len(radii))) for k in (1, 2))
+        if coefficient(square) > 0:  # then a·d + b·d² ≥ −a²/4b
+            dip = coefficient(line).abs_upper() ** 2 / (4 * coefficient(square).lower())
+            losses[line] = losses[line].min(dip)
+    return at_centre[0] - sum(losses.values())
+
+
+@lru_cache(maxsize=1024)
+def _moving_parts(term: Term, free: frozenset[str]) -> list[Term]:
+    return [part for part in steps(term) if part.variables & free]
+
+
+def _is_analytic(goal: Goal, part: Term) -> bool:
+    if part.op in ("sqrt", "log", "pow"):
+        return bool(goal.range_of(part.args[0])[0] > 0)
+    if part.op in ("inv", "tan"):
+        divisor = part.args[0] if part.op == "inv" else make("cos", *part.args)
+        return bool(magnitude(goal.range_of(divisor))[0] > 0)
+    return part.op not in KINKS and is_bounded(goal.range_of(part))
+
+
+@lru_cache(maxsize=64)
+def _layout(count: int, order: int) -> tuple[list[int], dict[tuple[int, ...], int]]:
+    """The power of t for each variable, and for each monomial."""
+    base = order + 1
+    degree = base ** (count - 1)
+    weights = [degree + base**i for i in range(count - 1)] + [degree]
+    return weights, {
+        powers: sum(k * weight for k, weight in zip(powers, weights, strict=True))
+        for powers in product(range(base), repeat=count)
+        if sum(powers) <= order
+    }
+
+
+def _expand(
+    goal: Goal, parts: list[Term], weights: list[int], centres: dict[str, arb] | None
+) -> arb_series:
+    """The series at the centre, or one that encloses the series at every point of the box."""
+    series: dict[Term, arb_series] = {}
+    for part in parts:
+        check_time()
+        args = [series[a] if a in series else _constant(goal.range_of(a)) for a in part.args]
+        if part.op == "variable":
+            weight = weights[goal.free.index(part.value)]
+            result = arb_series([centres[part.value] if centres else 0, *[0] * (weight - 1), 1])
+        elif part.op == "power":
+            result = _power(args[0], part.value)
+        else:
+            result = _FUNCTIONS[part.op](*args)
+        if centres is None:
+            result[0] = to_ball(goal.range_of(part))  # far tighter than ball arithmetic
+        series[part] = result
+    # Past its own length a series reads as zero, which would be wrong.
+    return result if result.prec >= ctx.cap else arb_series([arb.nan()] * ctx.cap)
+
+
+def _constant(values: Interval) -> arb_series:
+    return arb_series([to_ball(values)])
+
+
+def _power(base: arb_series, exponent: int) -> arb_series:
+    result = arb_series([1])
+    for bit in bin(exponent)[2:]:
+        check_time()
+        result = result * result * base if bit == "1" else result * result
+    return result
+
+
+def _tanh(a: arb_series) -> arb_series:
+    return 2 * (1 + (-2 * a).exp()).inv() - 1
+
+
+@contextmanager
+def _series_length(length: int) -> Iterator[None]:
+    previous, ctx.cap = ctx.cap, length
+    try:
+        yield
+    finally:
+        ctx.cap = previous
