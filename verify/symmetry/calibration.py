@@ -20,19 +20,22 @@ _ORDER = 5
 def noisy_run(subject: Subject, problem: Problem, steps: int, seed: int, attempt: int) -> Run:
     """The run again, with parameters, losses and gradients disturbed as rounding would."""
     rng = np.random.default_rng([seed, attempt, 4])
+    # Cancellation inside an optimizer can swallow the smallest disturbance, so later attempts use
+    # more. Only float64 has the digits to spare.
+    unit = subject.precision * (4**attempt if subject.precision == FLOAT64 else 1)
 
     def disturb(values: Array) -> Array:
         # A rotation spreads each entry's error over the others, exact zeros included.
         sizes = np.abs(values)
         noise = (sizes + sizes.sum() / sizes.size) * rng.standard_normal(sizes.shape)
-        return np.asarray(values + subject.precision * noise)
+        return np.asarray(values + unit * noise)
 
     def loss_at(step: int) -> Loss:
         loss = problem.loss_at(step)
 
         def evaluate(theta: Array) -> tuple[float, Array]:
             value, gradient = loss.evaluate(theta)
-            return value * (1 + subject.precision * rng.standard_normal()), disturb(gradient)
+            return value * (1 + unit * rng.standard_normal()), disturb(gradient)
 
         return Loss(evaluate, loss.hessian)
 

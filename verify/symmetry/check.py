@@ -65,7 +65,7 @@ def profile(
     chosen = list(dict.fromkeys(map(find_group, groups)))
     if plan.training is not None and any(group.name not in NETWORK_GROUPS for group in chosen):
         raise InputError(f"with a network the group must be one of {', '.join(NETWORK_GROUPS)}")
-    subject = load_subject(target, settings or {}, max(plan.steps, DEFAULT_STEPS))
+    subject = load_subject(target, settings or {}, max(plan.steps, DEFAULT_STEPS), plan.shape)
     results: dict[str, GroupResult] = {}
 
     def advance(share: float) -> None:

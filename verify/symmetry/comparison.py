@@ -88,8 +88,12 @@ def compare(
         spread[:steps] = _norms(to_original(rerun.iterates[:steps]) - reference[:steps])
         np.maximum(floors, np.maximum.accumulate(spread), out=floors)
 
+    moved = _moved(original, mapped_back)
+    # Adding a gradient and taking it away again moves the parameters by its rounding.
+    has_moved = moved > MARGIN**2 * FLOAT64 * trial.gradient_scale
+
     def suspect() -> bool:
-        return _first_violation(gaps, floors) > 0
+        return has_moved and _first_violation(gaps, floors) > 0
 
     for attempt in range(1 + CONFIRMING_RUNS):
         if not (suspect() or (always_calibrate and attempt == 0)):
@@ -108,14 +112,13 @@ def compare(
             run(subject, pair.original, length - 1, trial.seed + 1 + offset), original, np.asarray
         )
 
-    moved = _moved(original, mapped_back)
     if suspect():
         finding = Finding.VIOLATED
     elif first.gave_nan or second.gave_nan:
         finding = Finding.NAN
     elif above_rounding:
         finding = Finding.RANDOM
-    elif not is_visible(moved, sizes[-1]):
+    elif not (has_moved and is_visible(moved, sizes[-1])):
         finding = Finding.STILL
     elif length > trial.steps and max(gaps.max(), floors[-1]) <= _agreement(subject) * moved:
         finding = Finding.AGREED

@@ -16,23 +16,26 @@ from verify.symmetry.adapters.builtin import builtin_subject, with_egop
 from verify.symmetry.adapters.factories import arguments_of, complete_settings, takes_parameters
 from verify.symmetry.adapters.numpy_pair import numpy_subject
 from verify.symmetry.calibration import examine
+from verify.symmetry.groups import Shape
 from verify.symmetry.runs import Subject, blamed_on
 
 EGOP_PREFIX = "egop:"
 _EXTRAS = {"torch": "torch", "optax": "optax", "jax": "optax", "pytorch_optimizer": "atlas"}
 
 
-def load_subject(target: object, settings: Mapping[str, Any], steps: int) -> Subject:
-    """`steps` is how long an unknown optimizer is watched before the trials."""
+def load_subject(
+    target: object, settings: Mapping[str, Any], steps: int, shape: Shape | None
+) -> Subject:
+    """An unknown optimizer is first watched for this many steps, at this shape if one is given."""
     if isinstance(target, Path):
         target = str(target)
     if not isinstance(target, str):
-        return _adapt(target, name_of(target), settings, steps)
+        return _adapt(target, name_of(target), settings, steps, shape)
     if target.startswith(EGOP_PREFIX):
-        return with_egop(load_subject(target.removeprefix(EGOP_PREFIX), settings, steps))
+        return with_egop(load_subject(target.removeprefix(EGOP_PREFIX), settings, steps, shape))
     if target in OPTIMIZERS:
         return builtin_subject(target, make_optimizer(target, **settings))
-    return _adapt(resolve(target), target, settings, steps)
+    return _adapt(resolve(target), target, settings, steps, shape)
 
 
 def name_of(target: object) -> str:
@@ -57,7 +60,9 @@ def resolve(text: str) -> object:
             raise InputError(f"{place} has no {name!r}{_suggestion(name, module)}") from None
 
 
-def _adapt(thing: Any, name: str, settings: Mapping[str, Any], steps: int) -> Subject:
+def _adapt(
+    thing: Any, name: str, settings: Mapping[str, Any], steps: int, shape: Shape | None
+) -> Subject:
     with blamed_on(name), _explaining_imports():
         if _is_from(thing, "torch") and hasattr(thing, "param_groups"):
             raise InputError(
@@ -81,7 +86,7 @@ def _adapt(thing: Any, name: str, settings: Mapping[str, Any], steps: int) -> Su
                 raise _not_an_optimizer(name)
             from verify.symmetry.adapters.pytorch import torch_subject
 
-            return torch_subject(name, thing, settings, steps)
+            return torch_subject(name, thing, settings, steps, shape)
         else:
             thing = _build(thing, settings)
         if not _is_pair(thing):

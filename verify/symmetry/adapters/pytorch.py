@@ -1,25 +1,21 @@
 """PyTorch optimizers, called in whichever way their authors intended."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from verify.errors import InputError
 from verify.symmetry.adapters.factories import arguments_of, complete_settings
+from verify.symmetry.adapters.promotion import CastPromotion, FullPromotion, in_float64
 from verify.symmetry.calibration import examine
-from verify.symmetry.groups import Array
+from verify.symmetry.groups import Array, Shape
 from verify.symmetry.problems import Loss, Problem, live_problem
 from verify.symmetry.runs import Stepper, Subject, run
 from verify.symmetry.trials import Trial
-
-_NARROW = (torch.float32, torch.float16, torch.bfloat16)
-# Handing numbers over needs no promotion, and is much faster without.
-_outside_promotion = torch._C._DisableTorchDispatch
 
 
 @dataclass(frozen=True)
@@ -33,70 +29,30 @@ class _Convention:
 _CONVENTIONS = (_Convention(), _Convention(flagged_group=True), _Convention(differentiable=True))
 
 
-class _Promotion(TorchDispatchMode):  # type: ignore[misc]
-    """Whatever asks for a narrower float gets float64."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.was_needed = False
-
-    @classmethod
-    def _should_skip_dynamo(cls) -> bool:
-        # Compilation is off during a run, and guarding against it slows every operation.
-        return False
-
-    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        kwargs = kwargs or {}
-        if kwargs.get("dtype") in _NARROW:
-            kwargs = {**kwargs, "dtype": torch.float64}
-            self.was_needed = True
-        result = func(*args, **kwargs)
-        # torch.tensor() and torch.from_numpy() make their tensor before any operation sees it.
-        if getattr(result, "dtype", None) in _NARROW and func is torch.ops.aten.lift_fresh.default:
-            self.was_needed = True
-            return result.double()
-        return result
-
-
 def torch_subject(
-    name: str, factory: Callable[..., Any], settings: Mapping[str, Any], steps: int
+    name: str,
+    factory: Callable[..., Any],
+    settings: Mapping[str, Any],
+    steps: int,
+    shape: Shape | None,
 ) -> Subject:
     errors = []
     for convention in _CONVENTIONS:
-        promotion = _Promotion()
-        subject = Subject(
-            name, _beginner(name, factory, settings, convention), _scope_with(promotion)
-        )
+        promotions = CastPromotion(), FullPromotion()
+        begin = _beginner(name, factory, settings, convention)
+        watched = Subject(name, begin, partial(in_float64, *promotions))
         try:
             # Some optimizers treat a wide matrix and a tall one differently.
-            for shape, length in (((3, 4), steps), ((4, 3), 2)):
-                run(subject, live_problem(Trial("live", shape, 0, 0, 0, 0, length)), length)
+            for size, length in ((shape or (2, 3), steps), (shape or (3, 2), 2)):
+                run(watched, live_problem(Trial("live", size, 0, 0, 0, 0, length)), length)
         except InputError as error:
             errors.append(error)
             continue
-        if promotion.was_needed:
-            return examine(replace(subject, promoted=True), steps, find_precision=False)
-        return examine(replace(subject, scope=_scope_with(None)), steps, find_precision=False)
+        needed = [promotion for promotion in promotions if promotion.was_needed]
+        subject = Subject(name, begin, partial(in_float64, *needed), promoted=bool(needed))
+        return examine(subject, steps, find_precision=False)
     # An error that only asks for a flagged group is not the reason.
     raise errors[1] if "use_muon" in str(errors[0]) else errors[0]
-
-
-def _scope_with(promotion: _Promotion | None) -> Callable[[], Any]:
-    @contextmanager
-    def scope() -> Iterator[None]:
-        dtype, threads = torch.get_default_dtype(), torch.get_num_threads()
-        random_state = torch.get_rng_state()
-        torch.set_default_dtype(torch.float64)
-        torch.set_num_threads(1)
-        try:
-            with torch.compiler.set_stance("force_eager"), promotion or nullcontext():
-                yield
-        finally:
-            torch.set_default_dtype(dtype)
-            torch.set_num_threads(threads)
-            torch.set_rng_state(random_state)
-
-    return scope
 
 
 def _beginner(
@@ -153,20 +109,15 @@ def _stepper(
         here = loss.evaluate(theta)
 
         def closure() -> Any:
-            with _outside_promotion():
-                point = current()
-                return give(
-                    point, loss, *(here if (point == theta).all() else loss.evaluate(point))
-                )
+            point = current()
+            return give(point, loss, *(here if (point == theta).all() else loss.evaluate(point)))
 
-        with _outside_promotion():
-            for param, matrix in zip(params, problem.matrices(theta), strict=True):
-                param.detach().numpy()[...] = matrix
-            # Some read the gradient before they call the closure, and some never call it.
-            give(theta, loss, *here)
+        for param, matrix in zip(params, problem.matrices(theta), strict=True):
+            param.detach().numpy()[...] = matrix
+        # Some read the gradient before they call the closure, and some never call it.
+        give(theta, loss, *here)
         optimizer.step(*([closure] if takes_closure else []))
-        with _outside_promotion():
-            return current()
+        return current()
 
     return advance
 

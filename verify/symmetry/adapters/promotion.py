@@ -1,0 +1,57 @@
+"""Running a PyTorch optimizer in float64, even where it asks for narrower floats."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import torch
+from torch.overrides import TorchFunctionMode
+from torch.utils._python_dispatch import TorchDispatchMode
+
+_NARROW = (torch.float32, torch.float16, torch.bfloat16)
+_CASTS = (torch.Tensor.float, torch.Tensor.half, torch.Tensor.bfloat16)
+
+
+class CastPromotion(TorchFunctionMode):  # type: ignore[misc]
+    """Widens casts such as `.bfloat16()`. It is fast, but it sees only calls from Python."""
+
+    was_needed = False
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func in _CASTS:
+            self.was_needed = True
+            # Authors assume float32 parameters, which every cast but .float() copies.
+            return args[0].to(torch.float64, copy=func is not torch.Tensor.float)
+        return func(*args, **(kwargs or {}))
+
+
+class FullPromotion(TorchDispatchMode):  # type: ignore[misc]
+    """Widens every operation that asks for a narrow float, at several times the cost."""
+
+    was_needed = False
+
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs = kwargs or {}
+        if kwargs.get("dtype") in _NARROW:
+            kwargs = {**kwargs, "dtype": torch.float64}
+            self.was_needed = True
+        result = func(*args, **kwargs)
+        # torch.tensor() makes its tensor before any operation sees it.
+        if func is torch.ops.aten.lift_fresh.default and result.dtype in _NARROW:
+            self.was_needed = True
+            return result.double()
+        return result
+
+
+@contextmanager
+def in_float64(*promotions: Any) -> Iterator[None]:
+    """PyTorch's global settings for one run, all put back afterwards."""
+    with ExitStack() as stack:
+        stack.callback(torch.set_default_dtype, torch.get_default_dtype())
+        stack.callback(torch.set_num_threads, torch.get_num_threads())
+        stack.callback(torch.set_rng_state, torch.get_rng_state())
+        torch.set_default_dtype(torch.float64)
+        torch.set_num_threads(1)
+        for context in (torch.compiler.set_stance("force_eager"), *promotions):
+            stack.enter_context(context)
+        yield
