@@ -1,14 +1,16 @@
 """The paper's formulas as printed, and the abbreviations that its proofs share."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import sympy
 from sympy import Expr, Matrix, Rational, Symbol, cos, pi, sin, sqrt
 from sympy.logic.boolalg import Boolean
 
-from verify.claims import Phi, Proof, phi
+from verify.claims import Phi, Proof, facts, phi
+from verify.ledger.records import Step
 from verify.mixture import derivation
-from verify.mixture.model import a, gamma, mu, norm, omega, sigma, snr, w1, w2
+from verify.mixture.model import a, gamma, mu, norm, omega, rotation, sigma, snr, w1, w2, weights
 
 NONZERO_WEIGHT = w1**2 + w2**2 > 0
 UNIT_OUTER_WEIGHT = sympy.Eq(a**2, 1)
@@ -27,6 +29,10 @@ PRINTED_MEANS = (
 CLUSTER_NAMES = ("+", r"\pm", "-")
 
 PRINTED_C = Phi(snr * sympy.Min(1, (omega - 1 / omega) / 2))
+
+
+def entrywise(left: Iterable[Expr], right: Iterable[Expr]) -> list[sympy.Eq]:
+    return [sympy.Eq(one, other, evaluate=False) for one, other in zip(left, right, strict=True)]
 
 
 def eq11(c: Expr) -> Boolean:
@@ -74,6 +80,12 @@ class Neuron:
         return self.densities[0] + self.densities[1] - 2 * self.densities[2]
 
 
+def show_octant(proof: Proof) -> Step:
+    return proof.show(
+        sin(gamma) > 0, sin(gamma) <= cos(gamma), using=[facts.SINE_SIGN, facts.SINE_BELOW_COSINE]
+    )
+
+
 def name_neuron(proof: Proof, angle: Expr = gamma) -> Neuron:
     """Assume w ≠ 0, and introduce Eq. 23's quantities for data turned by the angle."""
     proof.assume(NONZERO_WEIGHT)
@@ -96,8 +108,36 @@ def name_neuron(proof: Proof, angle: Expr = gamma) -> Neuron:
     return Neuron((alpha, beta), alignments, chances, tuple(map(phi, alignments)))
 
 
-def name_field(proof: Proof) -> tuple[Symbol, Symbol]:
-    """h₁ and h₂, from the derived gradient."""
-    why = "h is the derived gradient of one neuron, divided by −σa."
-    first, second = derivation.field()
-    return proof.let("h_1", first, why), proof.let("h_2", second)
+def field_at(angle: Expr, w: Matrix) -> Matrix:
+    """The derived h, for data turned by the angle and a neuron with these weights."""
+    return derivation.field().xreplace({gamma: angle, w1: w[0], w2: w[1]})
+
+
+def name_field(proof: Proof, angle: Expr = gamma) -> list[Symbol]:
+    """h₁ and h₂: the derived gradient of one neuron, divided by −σa."""
+    return _name_entries(proof, "h", field_at(angle, weights), "the derived field h")
+
+
+def name_gradient(proof: Proof) -> list[Symbol]:
+    """g₁ and g₂: the derived gradient of one neuron, with μ = Sσ."""
+    gradient = derivation.gradient().applyfunc(derivation.in_terms_of_snr)
+    return _name_entries(proof, "g", gradient, "the derived gradient")
+
+
+def name_unturned_field(proof: Proof, letter: str, w: Matrix, where: str) -> list[Symbol]:
+    return _name_entries(proof, letter, field_at(sympy.S.Zero, w), f"h at angle 0, at {where}")
+
+
+def _name_entries(proof: Proof, letter: str, vector: Matrix, what: str) -> list[Symbol]:
+    return [
+        proof.let(f"{letter}_{index}", entry, shown_as=f"entry {index} of {what}")
+        for index, entry in enumerate(vector, start=1)
+    ]
+
+
+def field_in_sums(neuron: Neuron, factor: Expr = sympy.S.Half) -> Matrix:
+    """h as Eqs. 40 and 41 group it. They print 1 for the factor."""
+    along = factor * (neuron.mass * omega - neuron.balance / omega)
+    return (
+        snr * rotation(gamma) * Matrix([along, neuron.tilt]) + neuron.density * weights / norm
+    ) / 4

@@ -10,6 +10,7 @@ from verify.errors import InputError
 from verify.exact.logic.formulas import exact_term, substitute, symbols_in
 from verify.ledger.argument import Argument, all_of
 from verify.ledger.knowledge import Hints, Known
+from verify.ledger.printing import plain
 from verify.ledger.records import ClaimResult, Step, Theorem, weakest
 
 
@@ -31,7 +32,7 @@ def apply_claim(
     for assumption in (substitute(formula, values) for formula in result.theorem.assumptions):
         grounds = argument.knowledge.grounds_for(assumption, Hints())
         if grounds is None:
-            gap = f"{assumption} was not shown"
+            gap = f"{plain(assumption)} was not shown"
             return argument.record(Step("use", text, why, "undecided", detail=gap))
         evidence.append(grounds.evidence)
     argument.record(Step("use", text, why, "holds", weakest(evidence), "SymPy, Z3"))

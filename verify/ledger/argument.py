@@ -15,6 +15,7 @@ from verify.exact.logic.formulas import check_formula, compare, conjuncts
 from verify.exact.logic.truth import Point
 from verify.ledger.knowledge import Grounds, Hints, Knowledge, Known
 from verify.ledger.points import exact_point
+from verify.ledger.printing import plain
 from verify.ledger.records import Check, Evidence, Step, Theorem, Witness
 
 PROVER_SECONDS = 60.0
@@ -51,7 +52,7 @@ class Argument:
         self._open_cases: list[Boolean] = []
 
     def record(self, step: Step) -> Step:
-        step = replace(step, depth=self.depth, text=step.text or str(step.formula))
+        step = replace(step, depth=self.depth, text=step.text or plain(step.formula))
         self.steps.append(step)
         if step.verdict not in (None, "holds") and step.kind != "cross-check":
             trouble = step.detail or step.verdict
@@ -93,7 +94,7 @@ class Argument:
             if Known(condition) not in self.knowledge.known:
                 grounds = self.knowledge.grounds_for(condition, hints)
                 if grounds is None:
-                    return f"it may be undefined: {condition} was not shown"
+                    return f"it may be undefined: {plain(condition)} was not shown"
                 self.knowledge.known.append(Known(condition, grounds.evidence))
         return None
 
@@ -173,7 +174,7 @@ class Argument:
         for variable, (low, high) in ends.items():
             for bound in (compare(variable, ">=", low), compare(variable, "<=", high)):
                 if self.knowledge.grounds_for(bound, hints) is None:
-                    return f"the box may not cover the assumptions: {bound} was not shown"
+                    return f"the box may not cover the assumptions: {plain(bound)} was not shown"
         for part in conjuncts(self.knowledge.unfold(goal)):
             result = certify_relation(part, ends, PROVER_SECONDS)
             if result.verdict != "holds":

@@ -43,7 +43,7 @@ def conclude_formula(
     testable = not argument.moving
     if suspect and testable and satisfies(knowledge, against, suspect):
         argument.record(Step("conclude", why=why, formula=goal))
-        _refute(argument, suspect)
+        _refute(argument, {v: suspect[v] for v in knowledge.variables_in(*against)})
         return
     step = argument.derive("conclude", goal, hints, why, box)
     if step.verdict == "holds":

@@ -18,23 +18,7 @@ from verify.ledger.knowledge import Knowledge
 RANDOM_TRIES = 150
 
 _SIZES = [
-    sympy.Rational(size)
-    for size in [
-        "0",
-        "1/100",
-        "1/5",
-        "1/2",
-        "3/5",
-        "4/5",
-        "1",
-        "1",
-        "3/2",
-        "2",
-        "3",
-        "5",
-        "10",
-        "40",
-    ]
+    sympy.Rational(n, 100) for n in (0, 1, 20, 50, 60, 80, 100, 100, 150, 200, 300, 500, 4000)
 ]
 
 

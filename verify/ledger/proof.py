@@ -16,6 +16,7 @@ from verify.ledger.application import apply_claim
 from verify.ledger.argument import Argument, Box, Citations, all_of
 from verify.ledger.knowledge import Hints, Known
 from verify.ledger.points import exact_point
+from verify.ledger.printing import plain
 from verify.ledger.records import Check, ClaimResult, Step
 from verify.ledger.runs import Run
 
@@ -49,12 +50,21 @@ class Proof:
             argument.assumptions.append(condition)
             argument.knowledge.known.append(Known(condition))
 
-    def let(self, name: str, term: Any, why: str = "") -> Symbol:
-        """A new symbol that abbreviates the term. The name may be LaTeX, such as `p_+`."""
+    def let(self, name: str, term: Any, why: str = "", shown_as: str = "") -> Symbol:
+        """A new symbol that abbreviates the term. The name may be LaTeX, such as `p_+`.
+
+        `shown_as` is a few words to print in place of a term that is too long to read.
+        """
         self._argument.begin_step()
-        symbol, term = _Abbreviation(name, real=True), exact_term(term)
+        symbol, term = sympy.Dummy(name, real=True), exact_term(term)
         self._argument.knowledge.define(symbol, term)
-        self._argument.record(Step("let", why=why, formula=compare(symbol, "==", term)))
+        if shown_as:
+            typeset = rf"{sympy.latex(symbol)} = \text{{{shown_as}}}"
+            self._argument.record(
+                Step("let", f"{plain(symbol)} = {shown_as}", why, typeset=typeset)
+            )
+        else:
+            self._argument.record(Step("let", why=why, formula=compare(symbol, "==", term)))
         return symbol
 
     def show(
@@ -160,13 +170,6 @@ class Proof:
         return self._argument.record(
             Step("cite", text, why, "holds", result.evidence, "the ledger")
         )
-
-
-class _Abbreviation(sympy.Dummy):  # type: ignore[misc]
-    """Differs from every other symbol, but prints under its plain name."""
-
-    def _sympystr(self, printer: Any) -> str:
-        return str(self.name).replace("\\", "")
 
 
 def _checks_among(statements: Sequence[Boolean | Check]) -> list[Check]:

@@ -19,6 +19,7 @@ from verify.exact.logic.formulas import (
 )
 from verify.ledger.argument import Argument, Citations, all_of
 from verify.ledger.knowledge import Hints, Known
+from verify.ledger.printing import plain
 from verify.ledger.records import Check, Step, weakest
 
 
@@ -47,7 +48,7 @@ class Run:
         self._assume_always(always)
         for term in (*self._start.values(), *self._update.values()):
             if gap := argument.gap_in_domain(term, Hints()):
-                argument.record(Step("run", str(term), verdict="undecided", detail=gap))
+                argument.record(Step("run", plain(term), verdict="undecided", detail=gap))
 
     @contextmanager
     def induction(self, *invariant: Boolean, why: str = "") -> Iterator[None]:
@@ -100,7 +101,7 @@ class Run:
         goals = [substitute(c, self._limits) for c in domain_conditions(function, interior=True)]
         goals.append(compare(at_limit, "==", self._fixed(limit)))
         if gap := argument.gap_in_domain(function, hints):
-            argument.record(Step("limit", str(function), verdict="undecided", detail=gap))
+            argument.record(Step("limit", plain(function), verdict="undecided", detail=gap))
         steps = [argument.derive("at the limit", g, hints, why) for g in dict.fromkeys(goals)]
         return self._limit_check(term, limit, steps)
 
@@ -109,7 +110,7 @@ class Run:
         if shown and isinstance(term, Symbol):
             self._limits[term] = limit
         return Check(
-            f"{term} tends to {limit}",
+            f"{plain(term)} tends to {plain(limit)}",
             "holds" if shown else "undecided",
             weakest(step.evidence for step in steps),
             "the steps above",
@@ -150,7 +151,7 @@ class Run:
             first, then = self._start[symbol], self._update[symbol]
             name, first_tex, then_tex = map(sympy.latex, (symbol, first, then))
             typeset = rf"{name}(0) = {first_tex}, \quad {name}(t + 1) = {then_tex}"
-            text = f"{symbol} starts at {first} and becomes {then}"
+            text = f"{symbol} starts at {plain(first)} and becomes {plain(then)}"
             self._argument.record(Step("run", text, "" if index else why, typeset=typeset))
 
     def _assume_always(self, conditions: Sequence[Boolean]) -> None:

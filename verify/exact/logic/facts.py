@@ -78,8 +78,8 @@ TRUNCATED_MEAN = Fact(
 )
 PYTHAGORAS = Fact("sin² + cos² = 1", Eq(sin(x) ** 2 + cos(x) ** 2, 1))
 SINE_SIGN = Fact(
-    "on [−π, π] the sine is positive exactly in (0, π)",
-    Implies(And(x >= -pi, x <= pi), Equivalent(sin(x) > 0, And(x > 0, x < pi))),
+    "on [−π, 2π] the sine is positive exactly in (0, π)",
+    Implies(And(x >= -pi, x <= 2 * pi), Equivalent(sin(x) > 0, And(x > 0, x < pi))),
 )
 COSINE_SIGN = Fact(
     "on [−3π/2, 3π/2] the cosine is positive exactly in (−π/2, π/2)",

@@ -1,0 +1,137 @@
+"""A new sufficient condition: ω ≥ cot(γ/2) gives Lemma 1's conclusion, whatever S."""
+
+from sympy import Abs, Eq, Rational, cos, sin
+
+from proofs.rotations.exact_condition import (
+    MIRRORED,
+    moved_to,
+    show_turned_weight_is_nonzero,
+    use_turning,
+)
+from proofs.rotations.notation import (
+    EXAMPLE,
+    FIRST_OCTANT,
+    NONZERO_WEIGHT,
+    name_neuron,
+    name_unturned_field,
+    show_octant,
+)
+from verify.claims import Phi, Proof, claim, facts, phi
+from verify.ledger.records import Check
+from verify.mixture.model import gamma, omega, rotation, snr, weights
+
+STAIRS = 32
+SLOPE = (omega - 1 / omega) / 2
+
+
+@claim("cone", source="Beyond the paper")
+def field_stays_below_the_upper_cluster(proof: Proof) -> None:
+    """For ω ≥ 1 + √2 and every S, h at the angle 0 points below the ray through μ₊."""
+    ahead, behind = proof.let("A", SLOPE), proof.let("B", (omega + 1 / omega) / 2)
+    proof.assume(ahead >= 1, example=EXAMPLE, why="This is ω ≥ 1 + √2. In units of μ, μ₊ = (A, 1).")
+    neuron = name_neuron(proof, angle=Rational(0))
+    alpha, beta = neuron.direction
+    upper, lower, _ = neuron.alignments
+    middle = proof.let("z", snr * behind * alpha, "So z₋ = −z.")
+    field = name_unturned_field(proof, "H", weights, "w")
+    spread = proof.let("D", phi(upper) + phi(lower) - 2 * phi(-middle))
+    pull = proof.let("P", ahead * Phi(lower) + behind * Phi(-middle))
+    lever = proof.let("q", alpha - ahead * beta)
+    split = proof.show(
+        Eq(4 * (field[0] - ahead * field[1]), 2 * snr * pull + lever * spread),
+        why="Across the ray the upper cluster's own pull drops out. What is left is the pull P "
+        "of the other two, which is positive, and a term in the densities that it must beat.",
+    )
+    unit = proof.show(Eq(alpha**2 + beta**2, 1))
+    lengths = proof.show(Eq(behind**2, ahead**2 + 1), behind > 0)
+    close = proof.show(behind > ahead, 2 * behind <= 3 * ahead, using=[lengths])
+    gap = proof.let("d", behind - ahead)
+    small = proof.show(gap > 0, gap <= Rational(5, 12), using=[lengths])
+    short = proof.show(lever <= behind, lever >= -behind, using=[unit, lengths])
+    reach = Rational(11, 10)
+    near = []
+    for z, side in ((upper, 1), (lower, -1)):
+        step = side * beta - gap * alpha
+        bounded = proof.show(step <= reach, step >= -reach, using=[unit, small])
+        apart = proof.show(Eq(z - middle, snr * step))
+        why = "Neighbouring means are close, so their alignments are too." if side == 1 else ""
+        near.append(proof.show(Abs(z - middle) <= reach * snr, using=[bounded, apart], why=why))
+    even = proof.show(
+        Eq(spread, phi(upper) + phi(lower) - 2 * phi(middle)), using=[facts.DENSITY_EVEN]
+    )
+    chances = proof.show(Phi(lower) > 0, Phi(-middle) > 0, using=[facts.PHI_BOUNDED])
+    beaten = 2 * snr * pull + lever * spread > 0
+    with proof.case((middle <= 0) | (lower >= 0), why="One of the two clusters is half active."):
+        half = proof.show((2 * Phi(lower) >= 1) | (2 * Phi(-middle) >= 1), using=[facts.PHI_HALF])
+        strong = proof.show(pull >= behind / 3, using=[half, chances, close])
+        flat = proof.show(
+            Abs(spread) <= reach * snr / 2, using=[facts.DENSITY_LIPSCHITZ, even, *near]
+        )
+        proof.show(beaten, using=[strong, flat, short, lengths])
+    with proof.case((middle > 0) & (lower < 0), why="Both are mostly off, so P can be tiny."):
+        leaning = proof.show(alpha > 0, beta > ahead * alpha, using=[lengths])
+        against = proof.show(lever < 0, using=[leaning])
+        beyond = proof.show(upper >= middle, using=[leaning, close])
+        proof.show(phi(upper) <= phi(middle), using=[facts.DENSITY_DECREASING, beyond])
+        tail = proof.show(
+            phi(-lower) - phi(middle) <= middle * (Phi(middle) - Phi(-lower)),
+            using=[facts.TRUNCATED_MEAN],
+            why="The densities' term is just as tiny: bound it by the lower cluster's tail.",
+        )
+        room = proof.show(
+            Phi(middle) - Phi(-lower) <= Phi(lower), using=[facts.PHI_SYMMETRIC, facts.PHI_BOUNDED]
+        )
+        proof.show(Eq(phi(-lower), phi(lower)), using=[facts.DENSITY_EVEN])
+        drop = proof.show(phi(lower) - phi(middle) <= middle * Phi(lower), using=[tail, room])
+        thin = proof.show(spread <= reach * snr * Phi(lower), using=[drop, even, near[1], chances])
+        strong = proof.show(3 * pull >= 2 * behind * Phi(lower), using=[chances, close])
+        proof.show(beaten, using=[strong, thin, against, short, chances])
+    proof.conclude(field[0] > ahead * field[1], using=[split])
+
+
+@claim("cot-bound", source="Beyond the paper")
+def steep_slopes_suffice(proof: Proof) -> None:
+    """For γ in (0, π/4] and ω ≥ cot(γ/2), both entries of h are positive for every S and w ≠ 0."""
+    proof.assume(
+        *FIRST_OCTANT,
+        NONZERO_WEIGHT,
+        omega >= (1 + cos(gamma)) / sin(gamma),
+        example=EXAMPLE,
+        why="(1 + cos γ)/sin γ is cot(γ/2). It puts μ₊ within γ of the first axis.",
+    )
+    octant = show_octant(proof)
+    ahead = proof.let("A", SLOPE)
+    cleared = proof.show(omega * sin(gamma) >= 1 + cos(gamma), using=[octant])
+    steep = proof.show(ahead * sin(gamma) >= cos(gamma), using=[facts.PYTHAGORAS, cleared, octant])
+    wide = proof.show(ahead >= 1, using=[steep, octant])
+    field, (along, across), turned = use_turning(proof, gamma)
+    back = rotation(gamma).T * weights
+    sides = []
+    for w, side in ((back, 1), (MIRRORED.xreplace(moved_to(back)), -1)):
+        show_turned_weight_is_nonzero(proof, w)
+        sides.append(proof.use("cone", along > side * ahead * across, where=moved_to(w)))
+    proof.conclude(
+        field[0] > 0,
+        field[1] > 0,
+        using=[turned, *sides, steep, wide, octant],
+        why="H lies between the rays through μ₊ and μ±, and turning by γ takes both of them into "
+        "the first quadrant.",
+    )
+
+
+@claim("cot-bound-box", source="Beyond the paper")
+def steep_slopes_suffice_on_a_box(proof: Proof) -> None:
+    """By intervals, independently of `cot-bound`: for γ in [π/16, π/4], S in [0.1, 5] and ω from
+    cot(γ/2) to 20, both entries of h are positive for every w ≠ 0."""
+    from verify.mixture.region import region
+
+    proof.by_hand("cot(γ/2) falls as γ grows, so a staircase of boxes covers the set")
+    checks = []
+    for stair in range(STAIRS // 4, STAIRS):
+        low, high = (f"{end}*pi/{4 * STAIRS}" for end in (stair, stair + 1))
+        least_slope = f"1/tan({high}/2)"
+        found = region((low, high), (least_slope, "20"), ("0.1", "5"))
+        text = f"h is positive for γ in [{low}, {high}] and ω in [{least_slope}, 20]"
+        witness = found.witness and {k: str(v) for k, v in vars(found.witness).items()}
+        checks.append(Check(text, found.verdict, "certified", "Arb", witness))
+    proof.conclude(*checks)
