@@ -17,7 +17,7 @@ from verify.mixture.refinement import enclose_root
 
 @dataclass(frozen=True)
 class Cusp:
-    """At the weight (v, 1), g/S is (`along`, `across`): its least first and largest second entry."""
+    """At the weight (v, 1), g/S is (`along`, `across`): the least g₁/S and the largest g₂/S."""
 
     v: arb
     along: arb

@@ -62,12 +62,12 @@ def _assumption(gamma: mpf, omega: mpf, snr: mpf, tolerance: mpf) -> Verdict:
 
 
 def _conclusion(gamma: mpf, omega: mpf, snr: mpf, tolerance: mpf) -> Verdict:
-    """h's entries at each direction where one can be extreme: the axes, and where g stands still."""
+    """h's entries wherever one can be extreme: on the axes, and where g stands still."""
     a, b = (omega - 1 / omega) / 2, (omega + 1 / omega) / 2
     clusters = ((0.25, snr * a, snr), (0.25, snr * a, -snr), (-0.5, -snr * b, 0))
 
     def balance(log_v: mpf) -> mpf:
-        """The log of the positive terms of g's speed over the negative one, at the weight (v, 1)."""
+        """The log of g's speed's positive terms over its negative one, at the weight (v, 1)."""
         v = mpmath.exp(log_v)
         terms = [
             mpmath.log(abs(share) * (1 + (y * v - x) ** 2 / (1 + v * v)))

@@ -96,8 +96,7 @@ class _ConclusionSearch:
         self.closed = 0
 
     def run(self, whole: Cell) -> Region:
-        ends = [dict.fromkeys((span.high, span.low)) for span in (whole.omega, whole.snr)]
-        for omega, snr in itertools.product(*ends):
+        for omega, snr in _corners(whole):
             if failure := self._failure_at(omega, snr):
                 return failure
             if conclusion_verdict(Point(self.folded, omega, snr)) != "holds":
@@ -146,6 +145,12 @@ class _ConclusionSearch:
     def _undecided(self, cause: str, omega: Expr, snr: Expr) -> Region:
         place = f"omega = {exact_text(omega)}, snr = {exact_text(snr)}"
         return Region("conclusion", "undecided", None, f"{cause} near {place}")
+
+
+def _corners(cell: Cell) -> list[tuple[Expr, Expr]]:
+    """Tried before any search, the likeliest to fail first."""
+    omegas, snrs = (cell.omega.low, cell.omega.high), (cell.snr.high, cell.snr.low)
+    return list(dict.fromkeys(itertools.product(omegas, snrs)))
 
 
 def _witness(gamma: Expr, omega: Expr, snr: Expr, weight: Weight | None) -> Witness:
