@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
 from verify.cli.options import split_assignments
 from verify.errors import InputError
@@ -15,10 +16,13 @@ def parse_float(text: str, name: str) -> float:
     """The float nearest to an exact number such as `pi/32`."""
     from verify.exact.parser import parse_number
 
-    exact = parse_number(text, name)
+    return nearest_float(parse_number(text, name), name)
+
+
+def nearest_float(exact: Any, name: str) -> float:
     number = float(exact.evalf(30))
     if not math.isfinite(number) or (number == 0 and exact.is_zero is False):
-        raise InputError(f"{name} is outside the range of floating point: {text}")
+        raise InputError(f"{name} is too large or too small for floating point")
     return number
 
 

@@ -109,7 +109,7 @@ def reparameterized(objective: Objective, basis: Basis) -> Objective:
     def hessian(coordinates: Params) -> Array:
         assert objective.hessian is not None
         matrix = basis.matrix(coordinates)
-        return matrix.T @ objective.hessian(basis.to_params(coordinates)) @ matrix
+        return np.asarray(matrix.T @ objective.hessian(basis.to_params(coordinates)) @ matrix)
 
     def batches() -> Iterator[Objective]:
         return (reparameterized(batch, basis) for batch in objective.each_step())

@@ -11,7 +11,7 @@ from verify.engine import checks
 from verify.engine.arrays import Array, Params
 from verify.engine.losses import LOSSES
 from verify.engine.networks import Network
-from verify.engine.shallow import PlanarGradient, ShallowGradient
+from verify.engine.shallow import PlanarGradient, ShallowGradient, TiledGradient
 
 # Keeps the order of minibatches independent of all else that one seed draws.
 _BATCH_STREAM = 1
@@ -58,8 +58,10 @@ def _objective_on(network: Network, x: Array, y: Array, loss: str, reused: bool)
     hessian: Callable[[Params], Array] = partial(network.hessian, x=x, y=y, loss=loss)
     if loss == "correlation" and network.activation == "relu" and len(network.hidden) == 1:
         eq1 = network.outer is not None and network.biases == "none"
-        planar = eq1 and reused and network.inputs == 2
-        gradient = (PlanarGradient if planar else ShallowGradient)(network, x, y)
+        if reused and network.inputs == 2:
+            gradient = (PlanarGradient if eq1 else TiledGradient)(network, x, y)
+        else:
+            gradient = ShallowGradient(network, x, y)
         if eq1:
             hessian = _piecewise_linear_hessian
     return Objective(gradient, hessian, inputs=x, value=partial(network.loss, x=x, y=y, loss=loss))

@@ -13,6 +13,7 @@ from verify.engine.networks import Network, row_blocks
 
 # Far above the rounding of an angle, and far below the gaps between samples.
 TIE_ANGLE = 1e-13
+TILE = 32
 
 
 class ShallowGradient:
@@ -27,17 +28,43 @@ class ShallowGradient:
     def __call__(self, params: Params) -> Params:
         (first, outer), biases = self._network.layers(params)
         neurons = np.column_stack([first, biases[0]]) if biases else first
-        sums = np.zeros(neurons.shape)
-        for rows in row_blocks(len(self._x), len(neurons)):
-            active = self._x[rows] @ neurons.T
-            np.copyto(active, active > 0)
-            sums += active.T @ self._pulls[rows]
-        sums /= len(self._x)
+        sums = self._sums(neurons) / len(self._x)
         inner = outer.T * sums
         grads = [inner[:, : first.shape[1]]]
         if self._network.outer is None:
             grads.append(np.sum(neurons * sums, axis=1)[None, :])
         return [*grads, *[inner[:, -1], self._output_bias_slope][: len(biases)]]
+
+    def _sums(self, neurons: Array) -> Array:
+        return _active_sums(neurons, self._x, self._pulls)
+
+
+class TiledGradient(ShallowGradient):
+    """Eq. 20 in the plane. A tile of samples that no neuron's line cuts counts as one sample.
+
+    Neurons gather in a few directions as they train, and then their lines cut few tiles.
+    """
+
+    def __init__(self, network: Network, x: Array, y: Array) -> None:
+        # Strips by the first feature, each in the order of the second.
+        strip = TILE * math.ceil(math.sqrt(len(x) / TILE))
+        order = np.lexsort((x[:, 1], np.argsort(np.argsort(x[:, 0])) // strip))
+        super().__init__(network, x[order], y[order])
+        starts = np.arange(0, len(x), TILE)
+        low, high = np.minimum.reduceat(self._x, starts), np.maximum.reduceat(self._x, starts)
+        self._centres = (low + high) / 2
+        self._reaches = (high - low) / 2 + TIE_ANGLE * (np.abs(low) + np.abs(high))
+        self._totals = np.add.reduceat(self._pulls, starts)
+
+    def _sums(self, neurons: Array) -> Array:
+        sums, cut = np.zeros(neurons.shape), np.empty(len(self._centres), bool)
+        for tiles in row_blocks(len(cut), len(neurons)):
+            middles = self._centres[tiles] @ neurons.T
+            cut[tiles] = (np.abs(middles) < self._reaches[tiles] @ np.abs(neurons).T).any(axis=1)
+            sums += (middles > 0).T @ (self._totals[tiles] * ~cut[tiles, None])
+        rows = np.flatnonzero(np.repeat(cut, TILE)[: len(self._x)])
+        sums += _active_sums(neurons, self._x.take(rows, 0), self._pulls.take(rows, 0))
+        return sums
 
 
 class PlanarGradient:
@@ -54,15 +81,17 @@ class PlanarGradient:
         half_planes = HalfPlanes(x, -y[:, None] * x)
         ends = half_planes.breakpoints()
         wide = np.diff(ends) > 4 * TIE_ANGLE
-        starts, stops = ends[:-1][wide] + TIE_ANGLE, ends[1:][wide] - TIE_ANGLE
-        self._edges = np.column_stack([starts, stops]).ravel()
-        self._sums = np.full((len(self._edges) + 1, 2), np.nan)
-        self._sums[1::2] = half_planes.sums((starts + stops) / 2) / len(x)
+        edges = np.concatenate([ends[:-1][wide] + TIE_ANGLE, ends[1:][wide] - TIE_ANGLE])
+        # Angles of one sign are ordered as their bits are, and integers are faster to search.
+        self._edges = np.sort(edges.view(np.int64))
+        edges = self._edges.view(float)
+        self._sums = np.full((len(edges) + 1, 2), np.nan)
+        self._sums[1::2] = half_planes.sums((edges[::2] + edges[1::2]) / 2) / len(x)
 
     def __call__(self, params: Params) -> Params:
         (weights,) = params
-        arcs = self._edges.searchsorted(np.arctan2(weights[:, 1], weights[:, 0]))
-        grad = self._sums.take(arcs, axis=0)
+        arcs = self._edges.searchsorted(np.arctan2(weights[:, 1], weights[:, 0]).view(np.int64))
+        grad = self._sums.take(arcs, 0)
         if math.isnan(np.vdot(grad, grad)):
             # A zero row has the angle 0 or ±π, and those are ends of arcs.
             grad[~weights.any(axis=1)] = 0
@@ -104,6 +133,16 @@ class HalfPlanes:
         for prefix in self._prefixes:
             total += prefix.take(stop, 0) - prefix.take(first, 0) + prefix.take(rest, 0)
         return total
+
+
+def _active_sums(neurons: Array, x: Array, values: Array) -> Array:
+    """For each neuron, the sum of `values` over the rows of x that activate it."""
+    sums = np.zeros(neurons.shape[::-1])
+    for rows in row_blocks(len(x), len(neurons)):
+        active = x[rows] @ neurons.T
+        np.copyto(active, active > 0)
+        sums += values[rows].T @ active
+    return np.ascontiguousarray(sums.T)
 
 
 def _wrapped(angles: Array) -> Array:

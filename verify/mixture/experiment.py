@@ -1,5 +1,6 @@
 """One experiment: draw the data and the network from a seed, train, and measure."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -9,14 +10,14 @@ from verify.engine import checks
 from verify.engine.arrays import Array, Params
 from verify.engine.datasets import Dataset
 from verify.engine.loop import DivergenceError
-from verify.engine.networks import ACTIVATIONS, Network, turn_first_layer
+from verify.engine.networks import ACTIVATIONS, Network
 from verify.engine.objectives import network_objective
 from verify.engine.training import Plan, fit
 from verify.errors import InputError
 from verify.mixture.boundary import positive_sectors
 from verify.mixture.population import population_objective
 from verify.mixture.risk import bayes_accuracy, quadrature_accuracy, sector_accuracy
-from verify.mixture.sampling import Mixture
+from verify.mixture.sampling import WIDEST_RATIO, Mixture, rotation_by
 from verify.results import NOT_IN_JSON, OnProgress, Result, ignore_progress
 
 # Each model's biases. Only Eq. 1 has a fixed outer layer.
@@ -36,7 +37,8 @@ class Model:
     def __post_init__(self) -> None:
         checks.choice(self.kind, "model", MODELS)
         checks.choice(self.activation, "activation", ACTIVATIONS)
-        checks.not_negative(self.init_scale, "the initial scale")
+        if checks.not_negative(self.init_scale, "the initial scale") > WIDEST_RATIO:
+            raise InputError(f"the initial scale must be at most 1e6, not {self.init_scale:g}")
         widths = tuple(checks.count(width, "width", most=10**7) for width in self.widths)
         object.__setattr__(self, "widths", widths)
         if not widths or (self.kind != "deep" and len(widths) != 1):
@@ -59,30 +61,36 @@ class DataFile:
     features: tuple[str, ...]
     classes: tuple[str, str]
     holdout: float = 0.2
+    gamma: float = 0.0  # turns the first two features
 
     def __post_init__(self) -> None:
         if not 0 < checks.real(self.holdout, "holdout") < 1:
             raise InputError(f"holdout is a share of the rows, between 0 and 1, not {self.holdout}")
+        if checks.real(self.gamma, "gamma") and len(self.features) < 2:
+            raise InputError(f"gamma turns the first two features, and {self.name} has only one")
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """It trains on `samples` draws of a mixture, on its population (None), or on a file."""
+    """It trains on `samples` draws of a mixture or rows of a file. None is the population."""
 
     plan: Plan = field(default_factory=Plan)
     model: Model = field(default_factory=Model)
     source: Mixture | DataFile = field(default_factory=Mixture)
     samples: int | None = 10_000
+    typed: tuple[str, ...] | None = None  # a mixture's γ, ω and S as exact text
 
     def __post_init__(self) -> None:
         if self.samples is not None:
             object.__setattr__(self, "samples", checks.count(self.samples, "samples", most=10**7))
+        elif isinstance(self.source, DataFile):
+            raise InputError("a data file has no population to train on")
         elif not self.model.is_eq1 or self.plan.loss != "correlation" or self.plan.batch:
             raise InputError(
                 "the population's gradient is known only for the model eq1 with relu and the "
                 "correlation loss, and it has no minibatches"
             )
-        size = sum(int(np.prod(s)) for s in self.model.network(self.inputs, None).shapes)
+        size = sum(math.prod(s) for s in self.model.network(self.inputs, None).shapes)
         checks.fits_in_memory(64 * size, f"training {size:,} parameters", "use a smaller width")
 
     @property
@@ -121,11 +129,25 @@ class Run(Result):
         return self.network.forward(self.params, x)
 
 
-def draw_samples(experiment: Experiment) -> Dataset:
-    """The training samples of a mixture. For a run on the population, some to show."""
-    assert isinstance(experiment.source, Mixture)
-    count = experiment.samples or 10_000
-    return Dataset(*experiment.source.sample(count, experiment.rng(_DATA_STREAM)))
+def split_samples(experiment: Experiment, data: Dataset | None) -> tuple[Dataset, Dataset]:
+    """The rows to train on and the rows held out. A mixture holds none out, and repeats them."""
+    source, rng = experiment.source, experiment.rng(_DATA_STREAM)
+    if isinstance(source, Mixture):
+        drawn = Dataset(*source.sample(experiment.samples or 10_000, rng))
+        return drawn, drawn
+    assert data is not None
+    data = replace(data, x=_turned(data.x, source.gamma))
+    order = rng.permutation(len(data.y))
+    held = held_out_rows(len(order), source.holdout)
+    return data.take(order[held:][: experiment.samples]), data.take(order[:held])
+
+
+def held_out_rows(rows: int, holdout: float) -> int:
+    return min(max(round(holdout * rows), 1), rows - 1)
+
+
+def _turned(rows: Array, gamma: float) -> Array:
+    return np.column_stack([rows[:, :2] @ rotation_by(gamma).T, rows[:, 2:]]) if gamma else rows
 
 
 def run_experiment(
@@ -137,15 +159,10 @@ def run_experiment(
     if model.kind == "eq1":
         outer = experiment.rng(_OUTER_STREAM).choice([-1.0, 1.0], model.widths[0])
     network = model.network(experiment.inputs, outer)
-    with np.errstate(over="ignore"):
-        start = network.initial(experiment.rng(_START_STREAM), model.init_scale)
-    if isinstance(source, Mixture):
-        # The start turns with the data, so an equivariant optimizer gives one run at every γ.
-        start = turn_first_layer(start, source.rotation)
-        training, held_out = draw_samples(experiment), None
-    else:
-        assert data is not None
-        training, held_out = _split(data, source.holdout, experiment.rng(_DATA_STREAM))
+    start = network.initial(experiment.rng(_START_STREAM), model.init_scale)
+    # The start turns with the data, so an equivariant optimizer gives one run at every γ.
+    start[0] = _turned(start[0], source.gamma)
+    training, held_out = split_samples(experiment, data)
     if isinstance(source, Mixture) and experiment.samples is None and outer is not None:
         objective = population_objective(source, outer)
     else:
@@ -168,24 +185,13 @@ def run_experiment(
     return _measured(unmeasured, held_out)
 
 
-def _split(data: Dataset, holdout: float, rng: np.random.Generator) -> tuple[Dataset, Dataset]:
-    order = rng.permutation(len(data.y))
-    held = held_out_rows(len(order), holdout)
-    return data.take(order[held:]), data.take(order[:held])
-
-
-def held_out_rows(rows: int, holdout: float) -> int:
-    return min(max(round(holdout * rows), 1), rows - 1)
-
-
-def _measured(run: Run, held_out: Dataset | None) -> Run:
+def _measured(run: Run, held_out: Dataset) -> Run:
     source, sectors = run.experiment.source, None
     if run.experiment.model.is_eq1 and run.experiment.inputs == 2 and run.outer is not None:
         sectors = positive_sectors(run.params[0], run.outer)
         run = replace(run, opening_angle=sectors.opening_angle, rays=tuple(sectors.rays.tolist()))
     output = partial(_finite_output, run)
     if not isinstance(source, Mixture):
-        assert held_out is not None
         return replace(run, accuracy=float(np.mean((output(held_out.x) > 0) == (held_out.y > 0))))
     accuracy = sector_accuracy(source, sectors) if sectors else quadrature_accuracy(source, output)
     return replace(run, accuracy=accuracy, bayes_accuracy=bayes_accuracy(source))

@@ -17,6 +17,12 @@ SHARES = np.array([0.25, 0.25, 0.5])
 WIDEST_RATIO = 10**6
 
 
+def rotation_by(gamma: float) -> Array:
+    """U(γ) of Eq. 6."""
+    cos, sin = math.cos(gamma), math.sin(gamma)
+    return np.array([[cos, -sin], [sin, cos]])
+
+
 @dataclass(frozen=True)
 class Mixture:
     """The defaults are the paper's (Eq. 19)."""
@@ -36,19 +42,17 @@ class Mixture:
 
     @property
     def rotation(self) -> Array:
-        """U(γ) of Eq. 6."""
-        cos, sin = math.cos(self.gamma), math.sin(self.gamma)
-        return np.array([[cos, -sin], [sin, cos]])
+        return rotation_by(self.gamma)
 
     @property
     def upright_means(self) -> Array:
         """The clusters' means at γ = 0, as rows."""
         right, left = (self.omega - 1 / self.omega) / 2, (self.omega + 1 / self.omega) / 2
-        return self.mu * np.array([[right, 1.0], [right, -1.0], [-left, 0.0]])
+        return np.asarray(self.mu * np.array([[right, 1.0], [right, -1.0], [-left, 0.0]]))
 
     @property
     def means(self) -> Array:
-        return self.upright_means @ self.rotation.T
+        return np.asarray(self.upright_means @ self.rotation.T)
 
     def sample(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Samples and labels. One seed gives the same samples at every γ, turned by γ."""

@@ -1,0 +1,90 @@
+"""A run in words."""
+
+from verify.cli.terminal import say
+from verify.engine.datasets import Dataset
+from verify.mixture.experiment import DataFile, Experiment, Run
+from verify.mixture.prediction import TOLERANCE, Prediction
+
+_MODELS = {"eq1": "Eq. 1", "eq20": "Eq. 20", "deep": "a network with all biases"}
+_MOST_FEATURES_NAMED = 8
+_VERDICTS = {"holds": "holds", "fails": "fails", "undecided": "is undecided", None: "is unknown"}
+
+
+def describe(run: Run, prediction: Prediction | None, data: Dataset | None) -> None:
+    source = run.experiment.source
+    if isinstance(source, DataFile):
+        say(f"Accuracy {run.accuracy:.2%} on the held-out rows.")
+    else:
+        say(
+            f"Accuracy {run.accuracy:.2%} on the population (Bayes: {run.bayes_accuracy or 0:.2%})."
+        )
+    if run.rays is not None:
+        say(_boundary(run.rays, run.opening_angle))
+    say(f"{_training(run.experiment)} It took {run.seconds:.2f} s.")
+    if isinstance(source, DataFile):
+        say(_data(source, data))
+    if prediction:
+        say()
+        _compare(prediction)
+
+
+def _boundary(rays: tuple[float, ...], opening: float | None) -> str:
+    if not rays:
+        return "There is no boundary: the network gives one class everywhere."
+    if opening is None:
+        return f"The boundary is {len(rays)} rays from the origin."
+    shape = "a line" if opening >= 179.5 else "bent"
+    return (
+        f"The boundary is {shape}: its rays, at {rays[0]:.1f}° and {rays[1]:.1f}°, "
+        f"open by {opening:.1f}°."
+    )
+
+
+def _training(experiment: Experiment) -> str:
+    plan, model = experiment.plan, experiment.model
+    name = plan.optimizer + " with EGOP" * bool(plan.egop)
+    rows = "the population" if experiment.samples is None else f"{experiment.samples:,} samples"
+    return (
+        f"Ran {name} for {plan.steps:,} steps on {rows} at γ = {experiment.source.gamma:.4g}: "
+        f"{_MODELS[model.kind]}, width {','.join(map(str, model.widths))}, {model.activation}, "
+        f"{plan.loss} loss, seed {plan.seed}."
+    )
+
+
+def _data(file: DataFile, data: Dataset | None) -> str:
+    names = ", ".join(file.features[:_MOST_FEATURES_NAMED])
+    if len(file.features) > _MOST_FEATURES_NAMED:
+        names += f" and {len(file.features) - _MOST_FEATURES_NAMED} more"
+    rows = "its rows" if data is None else f"its {len(data.y):,} rows"
+    return (
+        f"{file.name} gave the features {names}, and the classes {file.classes[0]} (as −1) and "
+        f"{file.classes[1]} (as +1); {100 * file.holdout:g}% of {rows} were held out."
+    )
+
+
+def _compare(prediction: Prediction) -> None:
+    verdicts = (
+        f"`feasible` says: Assumption 2 {_VERDICTS[prediction.assumption2]}, Lemma 1's conclusion "
+        f"{_VERDICTS[prediction.conclusion]}, and convergence {_VERDICTS[prediction.convergence]}."
+    )
+    if prediction.convergence == "holds" and prediction.signs:
+        line = "x₁ = −x₂" if prediction.signs[0] == prediction.signs[1] else "x₁ = x₂"
+        claim = f"every neuron tends to ±{prediction.signs}/√2, and the boundary to {line}"
+        say(f"{verdicts} So it predicts that {claim}.")
+    elif prediction.convergence == "fails":
+        say(f"{verdicts} So it predicts that from some starts a neuron misses Theorem 3's limit.")
+    else:
+        say(f"{verdicts} So it predicts nothing.")
+    if prediction.share_at_limit is None:
+        say("The run cannot be compared: the limit is for networks with one hidden layer.")
+        return
+    opening = {True: "The run agrees", False: "The run disagrees", None: "In this run"}
+    limit = "that limit" if prediction.signs else "the nearest diagonal"
+    say(
+        f"{opening[prediction.agrees]}: {100 * prediction.share_at_limit:.4g}% of its neurons are "
+        f"within {TOLERANCE:g}° of {limit}, and the farthest is {prediction.deviation:.1f}° off."
+    )
+    if prediction.agrees is False:
+        differences = ", ".join(prediction.outside_theorem)
+        scope = f"The theorem does not cover what this run has: {differences}. " * bool(differences)
+        say(f"{scope}A limit can also need more --steps.")

@@ -1,0 +1,79 @@
+"""What `feasible` predicts for a SignGD or Adam run, and whether the run agrees."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from verify.mixture.experiment import Experiment, Run
+from verify.mixture.feasibility import feasible
+from verify.mixture.sampling import Mixture
+from verify.results import Result, Verdict
+
+# After finitely many steps, a neuron this many degrees from its limit counts as there.
+TOLERANCE = 5.0
+# Theorem 3 has ε = 0. A divisor that is shifted by more than this is another algorithm.
+NEGLIGIBLE_SHIFT = 1e-2
+_DIAGONALS = ((1, 1), (-1, 1), (-1, -1), (1, -1))
+
+
+@dataclass(frozen=True)
+class Prediction(Result):
+    assumption2: Verdict | None
+    conclusion: Verdict | None
+    convergence: Verdict | None
+    signs: tuple[int, int] | None
+    """Theorem 3's limit is aₖ·signs/√2. None on an axis, where it names no limit."""
+    deviation: float | None
+    """The largest angle from a neuron to its limit, in degrees."""
+    share_at_limit: float | None
+    agrees: bool | None
+    """None where the prediction does not speak of this run."""
+    outside_theorem: tuple[str, ...]
+
+
+def predict(run: Run) -> Prediction | None:
+    """None unless SignGD or Adam trained on the mixture."""
+    experiment, mixture = run.experiment, run.experiment.source
+    if not isinstance(mixture, Mixture) or experiment.plan.optimizer not in ("signgd", "adam"):
+        return None
+    point = experiment.typed or (mixture.gamma, mixture.omega, mixture.mu / mixture.sigma)
+    answer = feasible(*point, digits=6)
+    convergence, deviation, share, agrees = answer.convergence.verdict, None, None, None
+    if run.outer_signs is not None:
+        neurons = (run.params[0] @ [1, 1j]) * run.outer_signs
+        limits = [answer.signs] if answer.signs else _DIAGONALS
+        angles = np.array([np.angle(neurons * complex(*s).conjugate(), deg=True) for s in limits])
+        # A zero row has no direction, so it is not at the limit.
+        angles = np.where(neurons == 0, 180, np.abs(angles))
+        nearest = angles[angles.max(axis=1).argmin()]
+        deviation, share = float(nearest.max()), float(np.mean(nearest <= TOLERANCE))
+        if convergence == "holds":
+            agrees = share == 1
+        elif convergence == "fails" and share < 1:
+            # "Fails" says that some start misses the limit, so no run can contradict it.
+            agrees = True
+    return Prediction(
+        answer.assumption2.verdict,
+        answer.conclusion.verdict,
+        convergence,
+        answer.signs,
+        deviation,
+        share,
+        agrees,
+        _outside_theorem(experiment),
+    )
+
+
+def _outside_theorem(experiment: Experiment) -> tuple[str, ...]:
+    plan, model = experiment.plan, experiment.model
+    shift = plan.settings["eps"] ** 0.5 + plan.settings["eps_outside"]
+    differences = {
+        "Adam": plan.optimizer == "adam",
+        "EGOP": plan.egop is not None,
+        "a large eps": shift > NEGLIGIBLE_SHIFT,
+        "another network": not model.is_eq1,
+        f"the {plan.loss} loss": plan.loss != "correlation",
+        "a finite sample": experiment.samples is not None,
+        "minibatches": plan.batch is not None,
+    }
+    return tuple(name for name, differs in differences.items() if differs)
