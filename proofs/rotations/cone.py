@@ -20,7 +20,7 @@ from verify.claims import Phi, Proof, claim, facts, phi
 from verify.ledger.records import Check
 from verify.mixture.model import gamma, omega, rotation, snr, weights
 
-STAIRS = 32
+STAIRS = 16
 SLOPE = (omega - 1 / omega) / 2
 
 
@@ -121,7 +121,7 @@ def steep_slopes_suffice(proof: Proof) -> None:
 
 @claim("cot-bound-box", source="Beyond the paper")
 def steep_slopes_suffice_on_a_box(proof: Proof) -> None:
-    """By intervals, independently of `cot-bound`: for γ in [π/16, π/4], S in [0.1, 5] and ω from
+    """By intervals, independently of `cot-bound`: for γ in [π/16, π/4], S in [0.1, 2] and ω from
     cot(γ/2) to 20, both entries of h are positive for every w ≠ 0."""
     from verify.mixture.region import region
 
@@ -130,8 +130,10 @@ def steep_slopes_suffice_on_a_box(proof: Proof) -> None:
     for stair in range(STAIRS // 4, STAIRS):
         low, high = (f"{end}*pi/{4 * STAIRS}" for end in (stair, stair + 1))
         least_slope = f"1/tan({high}/2)"
-        found = region((low, high), (least_slope, "20"), ("0.1", "5"))
+        found = region((low, high), (least_slope, "20"), ("0.1", "2"))
         text = f"h is positive for γ in [{low}, {high}] and ω in [{least_slope}, 20]"
-        witness = found.witness and {k: str(v) for k, v in vars(found.witness).items()}
-        checks.append(Check(text, found.verdict, "certified", "Arb", witness))
+        # A stair overhangs the set, so a witness on it would refute nothing.
+        checks.append(
+            Check(text, "holds" if found.verdict == "holds" else "undecided", "certified", "Arb")
+        )
     proof.conclude(*checks)

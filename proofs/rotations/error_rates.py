@@ -11,17 +11,18 @@ from verify.exact.integrals import normal_integral
 from verify.exact.logic.formulas import compare
 from verify.ledger.records import Check
 from verify.mixture.model import clusters, mu, omega, sigma, snr
+from verify.results import Verdict
 
 # The angle from the mixture's axis of symmetry to the line's normal.
 delta = Symbol("delta", real=True)
 _ahead, _behind = snr * (omega - 1 / omega) / 2, snr * (omega + 1 / omega) / 2
 
-LINE_ERROR = (
+LINE_ERROR: Expr = (
     Phi(-_ahead * cos(delta) - snr * sin(delta)) / 4
     + Phi(-_ahead * cos(delta) + snr * sin(delta)) / 4
     + Phi(-_behind * cos(delta)) / 2
 )
-GD_ERROR = (Phi(-_ahead) + Phi(-_behind)) / 2
+GD_ERROR: Expr = (Phi(-_ahead) + Phi(-_behind)) / 2
 
 # Bayes' error is integrated over this many standard deviations; the rest is bounded.
 REACH = 12
@@ -94,7 +95,7 @@ def rotated_signgd_errs_most(proof: Proof) -> None:
     rates = (
         f"the error rates are {bayes.str(10, radius=False)} and {symmetric.str(10, radius=False)}"
     )
-    verdict = "holds" if bayes < symmetric else "undecided"
+    verdict: Verdict = "holds" if bayes < symmetric else "undecided"
     proof.conclude(
         Check("Bayes' rule errs less than GD's limit", verdict, "certified", "Arb", detail=rates)
     )

@@ -52,7 +52,7 @@ def noise_splits_into_independent_parts(proof: Proof) -> None:
 
 @claim("eq24", source="Eq. 24")
 def gradient_is_a_sum_over_clusters(proof: Proof) -> None:
-    """The gradient is −a·U(γ) times the mean, over the clusters, of y·E[x; the neuron is active]."""
+    """The gradient is −a·U(γ) times the clusters' mean of y·E[x; the neuron is active]."""
     proof.cite("eq26")
     neuron = name_neuron(proof)
     total = sympy.zeros(2, 1)

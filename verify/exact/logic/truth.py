@@ -49,6 +49,10 @@ def _sign(constant: Expr) -> int:
     return sign
 
 
+def _order(left: Expr, right: Expr) -> int:
+    return _sign(left - right)
+
+
 def _value(term: Expr, point: Point) -> Expr:
     if not term.args:
         return point.get(term, term)
@@ -59,6 +63,6 @@ def _value(term: Expr, point: Point) -> Expr:
     if isinstance(term, sympy.Abs):
         return parts[0] * _sign(parts[0])
     if isinstance(term, sympy.Min | sympy.Max):
-        parts.sort(key=cmp_to_key(lambda left, right: _sign(left - right)))
+        parts.sort(key=cmp_to_key(_order))
         return parts[0 if isinstance(term, sympy.Min) else -1]
     return term.func(*parts)

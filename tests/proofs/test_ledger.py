@@ -1,0 +1,67 @@
+"""The built-in claims, against verdicts and figures that were found by other programs."""
+
+import pytest
+import sympy
+
+from proofs.rotations import error_rates
+from proofs.rotations.notation import EQ19, PRINTED_C, eq12_right_side
+from verify.ledger.discovery import builtin_ledger
+from verify.mixture.derivation import field
+from verify.mixture.model import gamma, omega, snr, w1, w2
+
+# Claims rest on each other, so one process checks them all.
+pytestmark = pytest.mark.xdist_group("ledger")
+
+TRUE = """eq10 lemma3 eq42 lemma4 lemma4-sharp lemma1 theorem3 theorem1 lemma5 lemma6 gd momentum
+sgd theorem6 newton-linear gd-orthogonal momentum-orthogonal adagrad-permutation euler functor"""
+ERRATA = """eq34 eq35 eq40 eq41 eq43 eq45 eq14 eq19 algorithm1 lemma7 lemma8 lemma9
+egop-simple-spectrum theorem5 theorem2 soap"""
+FALSE_AS_THE_ESSAY_SAYS = "gd-linear momentum-linear adagrad-orthogonal"
+
+
+def result(claim_id):
+    return builtin_ledger().result(claim_id)
+
+
+@pytest.mark.parametrize("claim_id", builtin_ledger().claims)
+def test_verdict_is_the_expected_one(claim_id):
+    found = result(claim_id)
+    assert found.verdict == found.expected != "undecided", found.reason
+    assert bool(found.witness) == (found.verdict == "fails")
+
+
+def test_known_verdicts():
+    repairs = [f"{claim_id}-repaired" for claim_id in ERRATA.split()]
+    assert {result(claim_id).verdict for claim_id in [*TRUE.split(), *repairs]} == {"holds"}
+    false = [*ERRATA.split(), *FALSE_AS_THE_ESSAY_SAYS.split()]
+    assert {result(claim_id).verdict for claim_id in false} == {"fails"}
+
+
+@pytest.mark.parametrize("claim_id", ["lemma1", "lemma3", "lemma4", "theorem3", "cot-bound"])
+def test_proved_for_all_parameters(claim_id):
+    assert result(claim_id).evidence == "symbolic"
+
+
+def test_theorem1_names_what_it_borrows():
+    assert any("Vasudeva" in name for name in result("theorem1").relies_on)
+
+
+def test_the_witness_against_eq45_has_the_known_value():
+    witness = result("eq45").witness
+    point = {s: sympy.Rational(witness[s.name]) for s in (gamma, omega, snr, w1, w2)}
+    assert float(field()[1].subs(point)) == pytest.approx(-1.23044, abs=5e-6)
+
+
+@pytest.mark.parametrize(
+    ("c", "slack"), [(PRINTED_C, -0.0673912281027669), (1, 0.2002053139928248)]
+)
+def test_slack_at_the_papers_parameters(c, slack):
+    found = (eq12_right_side(c) - 1 / snr).subs({gamma: sympy.pi / 4, **EQ19})
+    assert float(found) == pytest.approx(slack, abs=1e-15)
+
+
+def test_error_rates():
+    line = error_rates.LINE_ERROR.subs(error_rates.delta, 7 * sympy.pi / 32)
+    bayes = error_rates.bayes_error(EQ19[omega], EQ19[snr])
+    found = [float(bayes), float(error_rates.GD_ERROR.subs(EQ19)), float(line.subs(EQ19))]
+    assert found == pytest.approx([0.002584455682, 0.002916063846, 0.030139523477], abs=1e-12)
