@@ -18,6 +18,7 @@ from verify.exact.terms import (
     MAX_EXPONENT,
     ONE,
     PI,
+    TWO,
     ZERO,
     Term,
     height,
@@ -130,6 +131,9 @@ def from_sympy(expr: sympy.Expr, names: Mapping[sympy.Symbol, str]) -> Term:
         return ONE / make(_RECIPROCALS[expr.func], *args)
     if expr.func == sympy.cot:
         return make("cos", *args) / make("sin", *args)
+    if expr.func in (sympy.asin, sympy.acos):
+        angle = TWO * make("atan", args[0] / (ONE + make("sqrt", ONE - args[0] * args[0])))
+        return angle if expr.func == sympy.asin else PI / TWO - angle
     raise InputError(f"the prover does not know {expr.func.__name__ if args else expr}")
 
 

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 from verify.errors import InputError
 from verify.exact.certificates import certificate_text
 from verify.exact.clock import OutOfTime, time_limit
-from verify.exact.constants import read_constant
+from verify.exact.constants import first_unmet, read_constant
 from verify.exact.grammar import RELATIONS
 from verify.exact.problems import compare, ends_as_text, ordered_ends, read_problem
 from verify.exact.prover import Certification, decide
+from verify.exact.terms import Term
 from verify.results import OnProgress, ignore_progress
 
 if TYPE_CHECKING:
@@ -72,12 +73,21 @@ def certify_relation(
     try:
         with time_limit(timeout):
             ranges = {
-                name: ordered_ends(
-                    name, *(read_constant(end, name) for end in ends_as_text(name, box[symbol]))
-                )
+                name: ordered_ends(name, *(_exact_end(end, name) for end in box[symbol]))
                 for symbol, name in names.items()
             }
             left, right = from_sympy(relation.lhs, names), from_sympy(relation.rhs, names)
             return decide(compare(left, relation.rel_op, right, ranges))[0]
     except OutOfTime:
         return _NO_TIME_TO_READ
+
+
+def _exact_end(end: Any, name: str) -> Term:
+    from verify.exact.algebra import from_sympy
+
+    label = f"an end of the range of {name}"
+    if not hasattr(end, "free_symbols"):
+        return read_constant(as_text(end, label), label)
+    if end.free_symbols or first_unmet(constant := from_sympy(end, {})):
+        raise InputError(f"{label} must be a real number, not {end}")
+    return constant

@@ -19,7 +19,7 @@ from verify.exact.terms import Term, substitute, variable
 
 def mean_value_bound(goal: Goal) -> arb:
     """f(x) ≥ f(c) + min ∇f(box)·(x − c), which holds for any point c of the box."""
-    centre = ranges_at({name: low for name, (low, _) in goal.box.items()})
+    centre = ranges_at(goal.corner)
     change = NOTHING_BUT_ZERO
     for name in goal.free:
         slope, x = goal.range_of(goal.slope(name)), variable(name)
@@ -38,41 +38,63 @@ def _best_centre(slope: Interval, low: Interval, high: Interval) -> Interval:
     return (centre, centre) if low[1] < centre < high[0] else low if centre < high[0] else high
 
 
-def is_convex(goal: Goal) -> bool:
-    """Whether the Hessian is positive definite on the whole box, by elimination on balls."""
+def hessian(goal: Goal) -> list[list[arb]] | None:
+    """The lower triangle over the whole box, or None unless it is continuous there.
+
+    The diagonal holds least values: a larger one only makes a matrix more positive.
+    """
     rows: list[list[arb]] = []
     for i, name in enumerate(goal.free):
+        curvatures = [goal.curvature(name, other) for other in goal.free[: i + 1]]
+        ranges = [goal.range_of(curvature) for curvature in curvatures if curvature]
+        if len(ranges) <= i or not all(map(is_bounded, ranges)):
+            return None
+        rows.append([*map(to_ball, ranges[:-1]), ranges[-1][0]])
+    return rows
+
+
+def sag_weights(goal: Goal, sag: arb) -> list[arb]:
+    """Exact αᵢ ≥ 0 such that αᵢ(xᵢ − low)(high − xᵢ) is at most about `sag`.
+
+    The term less these is lower than the term, and convex if they are large enough.
+    """
+    ranges = (goal.range_of(variable(name)) for name in goal.free)
+    return [abs(4 * sag / (high - low) ** 2).mid() for low, high in ranges]
+
+
+def is_convex(triangle: list[list[arb]], weights: list[arb]) -> bool:
+    """Whether the Hessian plus 2·diag(weights) is positive definite, by elimination on balls."""
+    rows: list[list[arb]] = []
+    for i, entries in enumerate(triangle):
         row: list[arb] = []
         rows.append(row)
-        for j, other in enumerate(goal.free[: i + 1]):
-            curvature = goal.curvature(name, other)
-            if curvature is None:
-                return False
-            values = goal.range_of(curvature)
-            # A larger diagonal only makes a matrix more positive.
-            entry = values[0] if i == j else to_ball(values)
+        for j, entry in enumerate(entries):
             row.append(entry - sum(row[k] * rows[j][k] / rows[k][k] for k in range(j)))
+        row[i] += 2 * weights[i]
         if not (row[i] > 0 and row[i].is_finite()):
             return False
     return True
 
 
-def tangent_bound(goal: Goal, point: Point) -> arb:
-    """A convex function lies above its tangent plane at any point of the box."""
+def tangent_bound(goal: Goal, point: Point, weights: list[arb]) -> arb:
+    """The sagged term, if convex, lies above its tangent plane at any point of the box."""
     known = ranges_at(point)
+    exactly = not goal.strict and all(weight.is_zero() for weight in weights)
 
     def value_of(term: Term) -> Interval:
         low, high = evaluate(term, known)
-        if low <= 0 <= high and not goal.strict and sign(substitute(term, point)) == 0:
+        if exactly and low <= 0 <= high and sign(substitute(term, point)) == 0:
             return NOTHING_BUT_ZERO
         return low, high
 
     total = value_of(goal.term)
-    for name in goal.free:
-        reach = [enclosure(end - point[name]) for end in goal.box[name]]
-        step = [
-            NOTHING_BUT_ZERO if end is point[name] else r
-            for end, r in zip(goal.box[name], reach, strict=True)
-        ]
-        total = add(total, mul(value_of(goal.slope(name)), (step[0][0], step[1][1])))
+    for name, weight in zip(goal.free, weights, strict=True):
+        to_low, to_high = (
+            NOTHING_BUT_ZERO if end is point[name] else enclosure(end - point[name])
+            for end in goal.box[name]
+        )
+        alpha = (weight, weight)
+        slope = sub(value_of(goal.slope(name)), mul(alpha, add(to_low, to_high)))
+        total = add(total, mul(alpha, mul(to_low, to_high)))
+        total = add(total, mul(slope, (to_low[0], to_high[1])))
     return total[0]

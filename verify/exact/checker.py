@@ -12,7 +12,7 @@ from typing import Any
 from flint import arb, ctx
 
 from verify.errors import InputError
-from verify.exact.bounds import is_convex, mean_value_bound, tangent_bound
+from verify.exact.bounds import hessian, is_convex, mean_value_bound, sag_weights, tangent_bound
 from verify.exact.calculus import derivative
 from verify.exact.clock import check_time
 from verify.exact.constants import check_constants, read_constant, sign
@@ -20,7 +20,7 @@ from verify.exact.goals import FIRST_BITS, Goal, enclosure
 from verify.exact.grammar import Reader
 from verify.exact.problems import Problem
 from verify.exact.taylor import is_affordable, taylor_bound
-from verify.exact.terms import Term, choose_branches, conditions, kinks, steps
+from verify.exact.terms import Term, choose_branches, conditions, kinks, steps, substitute
 from verify.exact.tokens import Source
 from verify.results import OnProgress, ignore_progress
 
@@ -119,39 +119,48 @@ def _taylor(goal: Goal, order: int) -> list[Goal]:
     return _closed_by(goal, taylor_bound(goal, order))
 
 
-def _convex(goal: Goal, coordinates: list[Any]) -> list[Goal]:
-    _require([type(c) for c in coordinates] == [str] * len(goal.free), "this is not a point")
-    point = {name: low for name, (low, _) in goal.box.items()}
-    for name, text in zip(goal.free, coordinates, strict=True):
-        low, high = goal.box[name]
-        point[name] = {"low": low, "high": high}.get(text) or _inside(goal, name, text)
-    _require(is_convex(goal), "the term is not shown to be convex")
-    return _closed_by(goal, tangent_bound(goal, point))
+def _convex(goal: Goal, coordinates: dict[str, Any], sag: str) -> list[Goal]:
+    point = goal.corner | _read_point(goal, coordinates)
+    triangle, weights = hessian(goal), sag_weights(goal, enclosure(read_cut(sag))[1])
+    _require(triangle and is_convex(triangle, weights), "the term is not shown to be convex")
+    return _closed_by(goal, tangent_bound(goal, point, weights))
 
 
-def _split(goal: Goal, name: str, text: str) -> list[Goal]:
-    cut = _inside(goal, _free(goal, name), text)
-    low, high = goal.box[name]
-    return [goal.narrowed(name, low, cut), goal.narrowed(name, cut, high)]
+def _separate(goal: Goal, coordinates: dict[str, Any], text: str) -> list[Goal]:
+    """If f(x, y) = g(x) + h(y), then f(x, y) = [g(x) − g(p) + m] + [f(p, y) − m]."""
+    point, margin = _read_point(goal, coordinates), read_cut(text)
+    others = set(goal.free) - set(point)
+    for name in point:
+        slope = goal.slope(name)
+        _require(goal.is_continuous(slope) and not slope.variables & others, "it is no such sum")
+    at_point = substitute(goal.term, point)
+    held = {name: (goal.corner[name], goal.corner[name]) for name in others}
+    own = Goal(goal.term - at_point + margin, False, {**goal.box, **held}, goal.bits)
+    rest = {**goal.box, **{name: (value, value) for name, value in point.items()}}
+    return [own, Goal(goal.term - margin, goal.strict, rest, goal.bits)]
+
+
+def _split(goal: Goal, name: str, text: str, owner: str) -> list[Goal]:
+    return goal.halves(name, _inside(goal, _free(goal, name), text), _side(owner))
 
 
 def _monotone(goal: Goal, name: str, end: str) -> list[Goal]:
     low, high = goal.range_of(goal.slope(_free(goal, name)))
     _require(high <= 0 if _side(end) else low >= 0, "the term is not shown to be monotone")
-    return [goal.face(name, _side(end))]
+    return goal.face(name, _side(end))
 
 
 def _derivative(goal: Goal, name: str, end: str) -> list[Goal]:
     slope = goal.slope(_free(goal, name))
     _require(goal.is_continuous(slope), "the derivative is not shown to be continuous")
-    rising = replace(goal, stated=-slope if _side(end) else slope, strict=False)
-    return [rising, goal.face(name, _side(end))]
+    rising = goal.restated(-slope if _side(end) else slope, strict=False)
+    return [rising, *goal.face(name, _side(end))]
 
 
 def _concave(goal: Goal, name: str) -> list[Goal]:
     curvature = goal.curvature(_free(goal, name), name)
     _require(curvature and goal.range_of(curvature)[1] <= 0, "the term is not shown to be concave")
-    return [goal.face(name, 0), goal.face(name, 1)]
+    return goal.face(name, 0) + goal.face(name, 1)
 
 
 def _cases(goal: Goal, index: int) -> list[Goal]:
@@ -175,7 +184,7 @@ def _equals(goal: Goal, text: str) -> list[Goal]:
     other = _read_term(text, tuple(goal.free))
     _require(goal.is_continuous(other), "the new form is not shown to be defined")
     _require(vanishes(goal.with_fixed_values() - other), "the two forms are not shown to be equal")
-    return [replace(goal, stated=other)]
+    return [goal.restated(other, goal.strict)]
 
 
 def _bits(goal: Goal, bits: int) -> list[Goal]:
@@ -187,7 +196,7 @@ def _on_branch(goal: Goal, index: int, branch: int) -> Goal:
     _require(0 <= index < len(kinks(goal.term)) and branch in (0, 1), "there is no such branch")
     term = choose_branches(goal.term, ((kinks(goal.term)[index], branch),))
     _require(goal.is_continuous(term), "the branch is not shown to be defined")
-    return replace(goal, stated=term)
+    return goal.restated(term, goal.strict)
 
 
 def _free(goal: Goal, name: str) -> str:
@@ -198,6 +207,15 @@ def _free(goal: Goal, name: str) -> str:
 def _side(end: str) -> int:
     _require(end in ("low", "high"), 'an end is "low" or "high"')
     return int(end == "high")
+
+
+def _read_point(goal: Goal, coordinates: dict[str, Any]) -> dict[str, Term]:
+    point = {}
+    for name, text in coordinates.items():
+        _require(type(text) is str, "a coordinate must be text")
+        low, high = goal.box[_free(goal, name)]
+        point[name] = {"low": low, "high": high}.get(text) or _inside(goal, name, text)
+    return point
 
 
 def _inside(goal: Goal, name: str, text: str) -> Term:
@@ -226,8 +244,9 @@ _RULES: dict[str, tuple[Callable[..., list[Goal]], tuple[type, ...]]] = {
     "point": (_point, ()),
     "mean-value": (_mean_value, ()),
     "taylor": (_taylor, (int,)),
-    "convex": (_convex, (list,)),
-    "split": (_split, (str, str)),
+    "convex": (_convex, (dict, str)),
+    "separate": (_separate, (dict, str)),
+    "split": (_split, (str, str, str)),
     "monotone": (_monotone, (str, str)),
     "derivative": (_derivative, (str, str)),
     "concave": (_concave, (str,)),

@@ -11,7 +11,7 @@ from flint import arb, ctx
 from verify.errors import InputError
 from verify.exact.clock import OutOfTime, TooHard, check_time, time_limit
 from verify.exact.grammar import Reader
-from verify.exact.intervals import Interval, evaluate, magnitude
+from verify.exact.intervals import Interval, evaluate, is_bounded, magnitude, to_ball
 from verify.exact.terms import (
     ALLOWED_SIGNS,
     LARGEST,
@@ -36,6 +36,8 @@ def sign(constant: Term) -> int | None:
             low, high = evaluate(constant, {})
         if low > 0 or high < 0 or low == high:
             return int(low > 0) - int(high < 0)
+    if not is_bounded((low, high)):
+        return None
     from verify.exact.algebra import vanishes  # SymPy is slow to import, and seldom needed
 
     return 0 if vanishes(constant) else None
@@ -59,8 +61,8 @@ def _may_be_whole_power(condition: Condition) -> bool:
     if condition.source.op != "pow" or condition.sign != "nonnegative":
         return False
     with ctx.workprec(PRECISIONS[1]):
-        low, high = evaluate(condition.source.args[1], {})
-        return not low.is_finite() or not high.is_finite() or low.union(high).contains_integer()
+        exponent = evaluate(condition.source.args[1], {})
+        return not is_bounded(exponent) or to_ball(exponent).contains_integer()
 
 
 def as_text(value: object, name: str) -> str:

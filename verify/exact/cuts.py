@@ -25,7 +25,8 @@ _FAMILIES: tuple[tuple[Callable[[arb], arb], Callable[[Term], Term]], ...] = (
 
 
 def as_fraction(exact: arb) -> Fraction:
-    if abs(exact) < _NEGLIGIBLE:
+    """The same number, or 0 if it is too large or too small for a fraction."""
+    if not _NEGLIGIBLE < abs(exact) < 1 / _NEGLIGIBLE:
         return Fraction(0)
     mantissa, exponent = exact.man_exp()
     return int(mantissa) * Fraction(2) ** int(exponent)
@@ -61,7 +62,7 @@ def _cut(low: Term, high: Term, bits: int) -> Term | None:
     a, b = as_fraction(first), as_fraction(last)
     if a < 0 < b:
         return number(0)
-    if a == b:
+    if a >= b:
         return None
     cut = _cut_positive(a, b) if a >= 0 else _cut_positive(-b, -a)
     if cut is None:

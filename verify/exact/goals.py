@@ -1,7 +1,7 @@
 """A goal says that a term is positive, or not negative, on a box."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from flint import ctx
@@ -31,6 +31,7 @@ class Goal:
     """`stated` > 0 (if `strict`) or ≥ 0 at every point of `box`.
 
     Whoever makes a goal has shown that `stated` is defined, hence continuous, on the whole box.
+    `given` lists the faces, as (variable, end), that a neighbouring goal answers for.
     Its methods expect the precision to be `bits`.
     """
 
@@ -38,6 +39,7 @@ class Goal:
     strict: bool
     box: Box
     bits: int = FIRST_BITS
+    given: frozenset[tuple[str, int]] = frozenset()
 
     @cached_property
     def term(self) -> Term:
@@ -54,6 +56,10 @@ class Goal:
         """The variables that matter and are not fixed."""
         used = self.term.variables
         return [name for name, (low, high) in self.box.items() if low is not high and name in used]
+
+    @cached_property
+    def corner(self) -> dict[str, Term]:
+        return {name: low for name, (low, _) in self.box.items()}
 
     @cached_property
     def ranges(self) -> dict[Term, Interval]:
@@ -91,12 +97,30 @@ class Goal:
         fixed = {name: low for name, (low, high) in self.box.items() if low is high}
         return substitute(self.term, fixed) if fixed else self.term
 
-    def narrowed(self, name: str, low: Term, high: Term) -> "Goal":
-        return replace(self, stated=self.term, box={**self.box, name: (low, high)})
+    def restated(self, term: Term, strict: bool) -> "Goal":
+        """A goal about another term, of which the neighbours say nothing."""
+        return Goal(term, strict, self.box, self.bits)
 
-    def face(self, name: str, side: int) -> "Goal":
+    def halves(self, name: str, cut: Term, owner: int) -> list["Goal"]:
+        """The lower and the upper half. The `owner` (0 or 1) answers for the face they share."""
+        low, high = self.box[name]
+        lower, upper = self.given - {(name, 1)}, self.given - {(name, 0)}
+        return [
+            self._narrowed(name, low, cut, lower | {(name, 1)} if owner else lower),
+            self._narrowed(name, cut, high, upper if owner else upper | {(name, 0)}),
+        ]
+
+    def face(self, name: str, side: int) -> list["Goal"]:
+        """The goal on one face, unless a neighbour answers for it."""
+        if (name, side) in self.given:
+            return []
         end = self.box[name][side]
-        return self.narrowed(name, end, end)
+        return [self._narrowed(name, end, end, self.given - {(name, 1 - side)})]
+
+    def _narrowed(
+        self, name: str, low: Term, high: Term, given: frozenset[tuple[str, int]]
+    ) -> "Goal":
+        return Goal(self.term, self.strict, {**self.box, name: (low, high)}, self.bits, given)
 
 
 def enclosure(constant: Term) -> Interval:

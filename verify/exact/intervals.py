@@ -122,9 +122,10 @@ def _rising(
 
 
 def power(a: Interval, exponent: int) -> Interval:
-    if exponent % 2:
-        return _rising(lambda x: x**exponent)(a)
-    return _rising(lambda x: x**exponent, _0)(magnitude(a))
+    low, high = a if exponent % 2 else magnitude(a)
+    if exponent == 2:
+        return (low * low).lower(), (high * high).upper()
+    return _rising(lambda x: x**exponent, -_INF if exponent % 2 else _0)((low, high))
 
 
 def _pow(base: Interval, exponent: Interval) -> Interval:

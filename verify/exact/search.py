@@ -3,18 +3,29 @@
 import heapq
 import itertools
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
 
-from flint import arb
+from flint import arb, ctx
 
-from verify.exact.checker import Step
+from verify.exact.checker import Rejected, Step, apply
 from verify.exact.clock import OutOfTime
-from verify.exact.goals import Box, Goal
-from verify.exact.tactics import Memory, Tactician
-from verify.results import OnProgress
+from verify.exact.constants import sign
+from verify.exact.cuts import as_fraction
+from verify.exact.goals import Box, Goal, Point, ranges_at
+from verify.exact.intervals import evaluate
+from verify.exact.newton import coordinates, lowest_point
+from verify.exact.printing import show
+from verify.exact.tactics import Memory, Refuted, Tactician
+from verify.exact.terms import number, substitute
+from verify.results import OnProgress, ignore_progress
 
 # Once a piece is stuck no proof is possible, but a counterexample may still turn up.
-_GOALS_AFTER_STUCK = 2000
+_GOALS_AFTER_STUCK = 1000
+_GOALS_BEFORE_SEPARATING = 100
+_GOALS_PER_GROUP = 20_000
+_GUESSES = 30
+_MARGIN_BITS = 44
 
 
 class Stuck(Exception):
@@ -23,6 +34,10 @@ class Stuck(Exception):
     def __init__(self, box: Box, out_of_time: bool) -> None:
         self.box = box
         self.out_of_time = out_of_time
+
+
+class _Tired(Exception):
+    """One way of searching has had its turn."""
 
 
 @dataclass(slots=True)
@@ -56,14 +71,80 @@ class _Agenda:
         return None
 
 
-def search(root: Goal, on_progress: OnProgress) -> list[Step]:
+def search(root: Goal, on_progress: OnProgress = ignore_progress) -> list[Step]:
     """Steps that prove the goal. Raises Refuted or Stuck if there are none to be had."""
+    with ctx.workprec(root.bits):
+        groups = _independent_groups(root)
+    try:
+        return _branch_and_bound(root, on_progress, _GOALS_BEFORE_SEPARATING if groups else None)
+    except _Tired:
+        return _search_by_groups(root, groups) or _branch_and_bound(root, on_progress)
+
+
+def _independent_groups(goal: Goal) -> list[set[str]]:
+    """If the term is a sum of functions of separate variables, those but the largest group."""
+    groups: list[set[str]] = []
+    for name in goal.free:
+        if not goal.is_continuous(goal.slope(name)):
+            return []
+        linked = {name} | (goal.slope(name).variables & set(goal.free))
+        joined = linked.union(*(group for group in groups if group & linked))
+        groups = [group for group in groups if not group & linked] + [joined]
+    return sorted(groups, key=len)[:-1]
+
+
+def _search_by_groups(root: Goal, groups: list[set[str]]) -> list[Step] | None:
+    """Take each group's least value on its own. Together their pieces would multiply."""
+    goal, proof = root, []
+    try:
+        for group in groups:
+            steps, goal = _separate(goal, [name for name in root.free if name in group])
+            proof += steps
+        return proof + _branch_and_bound(goal, ignore_progress, _GOALS_PER_GROUP)
+    except Refuted as refuted:
+        # The margins have made the goal a little harder than the root.
+        if sign(substitute(root.stated, refuted.point)) in ((-1, 0) if root.strict else (-1,)):
+            raise
+    except Stuck as stuck:
+        if stuck.out_of_time:
+            raise
+    except (Rejected, _Tired):
+        pass
+    return None
+
+
+def _separate(goal: Goal, names: list[str]) -> tuple[list[Step], Goal]:
+    """Guess the group's lowest point, and let each counterexample improve the guess."""
+    held = {name: (x, x) for name, x in goal.corner.items() if name not in names}
+    alone = replace(goal, box={**goal.box, **held})
+    point: Point = goal.corner
+    for _ in range(_GUESSES):
+        with ctx.workprec(goal.bits):
+            polished = lowest_point(alone, point)
+            before, after = (evaluate(goal.term, ranges_at(p)) for p in (point, polished))
+        point, value = (polished, after) if after[0] < before[0] else (point, before)
+        size = as_fraction(value[1].abs_upper()) if value[1].is_finite() else 0
+        margin = number(Fraction(2) ** (int(size + 1).bit_length() - _MARGIN_BITS))
+        step = ["separate", coordinates(goal, point, names), show(margin)]
+        own, rest = apply(goal, step)
+        try:
+            return [step, *_branch_and_bound(own, ignore_progress, _GOALS_PER_GROUP)], rest
+        except Refuted as refuted:
+            point = refuted.point
+    raise _Tired
+
+
+def _branch_and_bound(
+    root: Goal, on_progress: OnProgress, most_goals: int | None = None
+) -> list[Step]:
     tree = _Piece(root, {}, 1.0)
     agenda, memory = _Agenda(), Memory(root.box)
     agenda.add(tree, arb(0))
     stuck: Box | None = None
     hardest, hardest_splits, proved, patience = root.box, 0, 0.0, _GOALS_AFTER_STUCK
     while (piece := agenda.take()) and piece.goal and patience:
+        if memory.goals_seen == most_goals:
+            raise _Tired
         goal, piece.goal = piece.goal, None
         tactician = Tactician(goal, piece.splits, memory)
         try:

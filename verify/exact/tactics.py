@@ -1,29 +1,38 @@
 """Choose the next step for one goal. A wrong choice costs time, never soundness."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
 
 from flint import arb, ctx
 
-from verify.exact.bounds import is_convex
+from verify.exact.bounds import hessian, is_convex, sag_weights
 from verify.exact.calculus import derivative
 from verify.exact.checker import MAX_BITS, Rejected, Step, apply
 from verify.exact.constants import sign
-from verify.exact.cuts import cut_between
+from verify.exact.cuts import as_fraction, cut_between, simplest_between
 from verify.exact.goals import Box, Goal, Point, ranges_at
-from verify.exact.intervals import Interval, evaluate, is_bounded, magnitude
-from verify.exact.newton import lowest_point
+from verify.exact.intervals import Interval, evaluate, is_bounded, magnitude, rational_ball
+from verify.exact.newton import coordinates, lowest_point
 from verify.exact.printing import show
-from verify.exact.terms import ZERO, Term, kinks, substitute, switch, variable
+from verify.exact.terms import ZERO, Term, kinks, steps, substitute, switch, variable
 
 MOST_SPLITS = 200
 
 _TAYLOR_ORDERS = {1: 14, 2: 6, 3: 4}
-_LEMMA_GOALS = 48
+# Effort is counted in operations of the terms looked at. Side goals get a bounded share of it.
+_LEMMA_EFFORT = 6000
+_FIRST_LEMMAS = 4
+_EFFORT_PER_GOAL = 40
 _FACTOR_CALLS = 500_000
 _SPLITS_BEFORE_FACTORING = 30
 _GOALS_BEFORE_FACTORING = 1500
+_OVERFLOW_BITS = 256
+_SIMPLE_DENOMINATOR = 4
+_MOST_HALVINGS = 32
+_TINY = arb(2) ** -1000
 _ENDS = ("low", "high")
 
 
@@ -41,7 +50,8 @@ class Memory:
     box: Box
     goals_seen: int = 0
     worth_factoring: bool = False
-    lemma_goals_left: int = 0
+    lemma_effort_left: int = 0
+    effort_saved: int = _LEMMA_EFFORT * _FIRST_LEMMAS
 
 
 @dataclass
@@ -67,7 +77,9 @@ class Tactician:
 
     def move(self) -> Move | None:
         """The next move, or None if the goal is stuck. Raises Refuted if it is false."""
-        self.memory.goals_seen += 1
+        if not self.is_lemma:
+            self.memory.goals_seen += 1
+            self.memory.effort_saved += _EFFORT_PER_GOAL
         with ctx.workprec(self.goal.bits):
             for choice in self._choices():
                 if isinstance(choice, Move):
@@ -88,8 +100,8 @@ class Tactician:
         for name, (low, high) in self._slopes.items():
             if low >= 0 or high <= 0:
                 yield ["monotone", name, "low" if low >= 0 else "high"]
-        if self._lacks_precision():
-            yield ["bits", min(2 * goal.bits, MAX_BITS)] if goal.bits < MAX_BITS else ["range"]
+        if self._lacks_precision() and goal.bits < MAX_BITS:
+            yield ["bits", 2 * goal.bits]
         yield ["mean-value"]
         yield from self._at_kinks()
         if len(goal.free) > 1:
@@ -97,8 +109,8 @@ class Tactician:
             yield from self._by_convexity()
         if len(goal.free) in _TAYLOR_ORDERS:
             yield ["taylor", _TAYLOR_ORDERS[len(goal.free)]]
-        yield from self._from_tight_faces()
         yield from self._by_factoring()
+        yield from self._from_tight_faces()
         if not self.is_lemma:
             yield from self._cuts()
 
@@ -113,16 +125,21 @@ class Tactician:
 
     @cached_property
     def _centre(self) -> Point:
-        return {name: low for name, (low, _) in self.goal.box.items()} | self._cut_points
+        return self.goal.corner | self._cut_points
+
+    @cached_property
+    def _at_centre(self) -> dict[Term, Interval]:
+        return ranges_at(self._centre)
 
     def _probe(self, point: Point) -> Interval:
         """The term's value at the point, which must not refute the goal."""
-        low, high = evaluate(self.goal.term, ranges_at(point))
+        known = self._at_centre if point is self._centre else ranges_at(point)
+        low, high = evaluate(self.goal.term, known)
         if not low > 0:
             found = -1 if high < 0 else sign(substitute(self.goal.term, point))
             if found == -1 or (found == 0 and self.goal.strict):
                 raise Refuted(point)
-            if found != 1:
+            if found != 1 and is_bounded((low, high)):
                 return arb(0), arb(0)
         return low, high
 
@@ -131,6 +148,8 @@ class Tactician:
         self.value = high
         if high.is_zero():
             self.memory.worth_factoring |= self._centre_is_never_clear()
+        if not is_bounded((low, high)):
+            return self.goal.bits < _OVERFLOW_BITS
         return len(self._cut_points) < len(self.goal.free) or not high <= low * 1.01
 
     def _centre_is_never_clear(self) -> bool:
@@ -142,36 +161,59 @@ class Tactician:
         goal = self.goal
         helpful = []
         for index, kink in reversed(list(enumerate(kinks(goal.term)))):
-            low, high = goal.range_of(derivative(goal.term, kink))
+            influence = derivative(goal.term, kink)
+            if kink in steps(influence):
+                continue
+            low, high = goal.range_of(influence)
             lowers, raises = (high <= 0, low >= 0) if kink.op != "min" else (low >= 0, high <= 0)
             if lowers and not raises:
                 yield ["cases", index]  # the term is the lesser of its two cases
             elif raises:
                 helpful.append((index, kink))
         for index, kink in helpful[:3]:
-            second = evaluate(switch(kink), ranges_at(self._centre))[1] < 0
+            second = evaluate(switch(kink), self._at_centre)[1] < 0
             yield from self._with_lemma(["branch", index, int(second)])
 
     def _by_convexity(self) -> Iterator[Step]:
-        goal = self.goal
-        if is_convex(goal):
-            point = lowest_point(goal)
-            low, high = self._probe(point)
-            ends = {name: dict(zip(goal.box[name], _ENDS, strict=True)) for name in goal.free}
-            yield ["convex", [ends[name].get(point[name], show(point[name])) for name in goal.free]]
-            if not high.is_zero() and low < self.value * arb(2) ** (24 - goal.bits):
-                yield ["bits", 2 * goal.bits]
+        goal, triangle = self.goal, hessian(self.goal)
+        sag = self._least_sag(triangle) if triangle else None
+        if sag is None:
+            return
+        point = lowest_point(goal, self._centre, sag_weights(goal, rational_ball(sag)))
+        low, high = self._probe(point)
+        yield ["convex", coordinates(goal, point, goal.free), str(sag)]
+        if not sag and not high.is_zero() and low < self.value * arb(2) ** (24 - goal.bits):
+            yield ["bits", 2 * goal.bits]
+
+    def _least_sag(self, triangle: list[list[arb]]) -> Fraction | None:
+        """About the least sag that makes the term convex, unless that would sink its centre."""
+
+        def suffices(sag: Fraction) -> bool:
+            return is_convex(triangle, sag_weights(self.goal, rational_ball(sag)))
+
+        if suffices(Fraction(0)):
+            return Fraction(0)
+        if not _TINY < self.value < 1 / _TINY:
+            return None
+        most = as_fraction((self.value / len(triangle)).mid())
+        most = simplest_between(most * 7 / 8, most)
+        if not suffices(most):
+            return None
+        halvings = bisect_left(range(_MOST_HALVINGS), True, key=lambda k: not suffices(most / 2**k))
+        return most / (1 << max(halvings - 1, 0))
 
     def _from_tight_faces(self) -> Iterator[Move]:
         """Where the term all but vanishes on a face, show that it rises from there."""
-        for name in self.goal.free:
-            for end, which in zip(self.goal.box[name], _ENDS, strict=True):
-                point = {**self._centre, name: end}
-                low, high = evaluate(self.goal.term, ranges_at(point))
-                if high < 0 or (len(self.goal.free) == 1 and not low > 0):
-                    self._probe(point)
-                nearly = end in self.memory.box[name] and low * 1000 <= self.value
-                if (nearly or not low > 0) and len(self.goal.free) <= 3:
+        goal = self.goal
+        for name in goal.free if len(goal.free) in _TAYLOR_ORDERS else ():
+            for end, which in zip(goal.box[name], _ENDS, strict=True):
+                is_outer = end in self.memory.box[name]
+                is_simple = end.op != "number" or end.value.denominator <= _SIMPLE_DENOMINATOR
+                if len(goal.free) > 1 and not (is_outer or is_simple):
+                    continue
+                low, high = self._probe({**self._centre, name: end})
+                cancels = (high - low) * arb(2) ** (goal.bits - 40) > low
+                if not low > 0 or (is_outer and cancels and low * 1000 <= self.value):
                     yield from self._with_lemma(["derivative", name, which])
 
     def _by_factoring(self) -> Iterator[Move]:
@@ -196,26 +238,34 @@ class Tactician:
 
     def _with_lemma(self, step: Step) -> Iterator[Move]:
         """The step, if the first goal that it leaves can be proved at once."""
+        memory = self.memory
+        if not self.is_lemma:
+            if memory.effort_saved < 0:
+                return
+            memory.lemma_effort_left = _LEMMA_EFFORT
         try:
             lemma, *others = apply(self.goal, step)
-        except Rejected:
-            return
-        if not self.is_lemma:
-            self.memory.lemma_goals_left = _LEMMA_GOALS
-        steps, pending = [step], [lemma]
+            proof = self._prove_at_once(lemma)
+        except (Rejected, Refuted):
+            proof = None
+        if proof:
+            yield Move([step, *proof], others)
+        elif not self.is_lemma:
+            memory.effort_saved -= _LEMMA_EFFORT - memory.lemma_effort_left
+
+    def _prove_at_once(self, lemma: Goal) -> list[Step] | None:
+        proof, pending = [], [lemma]
         while pending:
-            self.memory.lemma_goals_left -= 1
-            if self.memory.lemma_goals_left < 0:
-                return
-            try:
-                move = Tactician(pending.pop(), self.splits, self.memory, is_lemma=True).move()
-            except Refuted:
-                return
+            goal = pending.pop()
+            self.memory.lemma_effort_left -= len(steps(goal.stated)) + 2 * _EFFORT_PER_GOAL
+            if self.memory.lemma_effort_left < 0:
+                return None
+            move = Tactician(goal, self.splits, self.memory, is_lemma=True).move()
             if move is None:
-                return
-            steps += move.steps
+                return None
+            proof += move.steps
             pending += reversed(move.subgoals)
-        yield Move(steps, others)
+        return proof
 
     def _cuts(self) -> Iterator[Step]:
         """Cut the variable that moves the term most; where that is unknown, take turns."""
@@ -225,7 +275,9 @@ class Tactician:
         else:
             names.sort(key=lambda name: self.splits.get(name, 0))
         for name in names:
-            yield ["split", name, show(self._cut_points[name])]
+            # The half that lies downhill has to prove the shared face anyway.
+            falls = evaluate(self.goal.slope(name), self._at_centre)[1] < 0
+            yield ["split", name, show(self._cut_points[name]), _ENDS[falls]]
 
     def _spread(self, name: str) -> arb:
         low, high = self.goal.range_of(variable(name))

@@ -44,7 +44,7 @@ def is_affordable(goal: Goal, order: int) -> bool:
 
 
 def taylor_bound(goal: Goal, order: int) -> arb:
-    """A lower bound of the goal's term, or NaN unless it is analytic on the box."""
+    """A lower bound of the goal's term, or NaN if it has a singularity or no bound ≥ 0 here."""
     parts = _moving_parts(goal.term, frozenset(goal.free))
     if not parts or not all(_is_analytic(goal, part) for part in parts):
         return arb.nan()
@@ -55,29 +55,34 @@ def taylor_bound(goal: Goal, order: int) -> arb:
         radii.append(max((high - centre).upper(), (centre - low).upper()))
     weights, monomials = _layout(len(radii), order)
     with _series_length((order + 1) ** len(radii)):
-        at_centre = _expand(goal, parts, weights, centres)
-        anywhere = _expand(goal, parts, weights, None)
+        series = _expand(goal, parts, weights, centres)
+        coefficients = {powers: series[index] for powers, index in monomials.items()}
+        # The remainder can only lower the bound, so skip it if there is no hope.
+        if not _polynomial_bound(coefficients, radii) >= 0:
+            return arb.nan()
+        series = _expand(goal, parts, weights, None)
+    coefficients |= {p: series[index] for p, index in monomials.items() if sum(p) == order}
+    return _polynomial_bound(coefficients, radii)
 
-    def coefficient(powers: tuple[int, ...]) -> arb:
-        return (anywhere if sum(powers) == order else at_centre)[monomials[powers]]
 
-    losses = {}
-    for powers in monomials:
-        if any(powers):
-            c = coefficient(powers)
-            if not c.is_finite():
-                return arb.nan()
+def _polynomial_bound(coefficients: dict[tuple[int, ...], arb], radii: list[arb]) -> arb:
+    """A lower bound of Σ c·dᵏ over all d with |dᵢ| ≤ radii[i]."""
+    total = arb(0)
+    for powers, c in coefficients.items():
+        if not c.is_finite():
+            return arb.nan()
+        if not any(powers):
+            total += c
+        elif not c.is_zero():
             loss = c.abs_upper() if any(k % 2 for k in powers) else max(arb(0), (-c).upper())
             for radius, k in zip(radii, powers, strict=True):
                 if k:
                     loss *= radius**k
-            losses[powers] = loss
-    for axis in range(len(radii) if order >= 2 else 0):
-        line, square = (tuple(k * (i == axis) for i in range(len(radii))) for k in (1, 2))
-        if coefficient(square) > 0:  # then a·d + b·d² ≥ −a²/4b
-            dip = coefficient(line).abs_upper() ** 2 / (4 * coefficient(square).lower())
-            losses[line] = losses[line].min(dip)
-    return at_centre[0] - sum(losses.values())
+            square = coefficients.get(tuple(2 * k for k in powers), 0) if sum(powers) == 1 else 0
+            if square > 0:  # then a·d + b·d² ≥ −a²/4b
+                loss = loss.min(c.abs_upper() ** 2 / (4 * arb(square).lower()))
+            total -= loss
+    return total
 
 
 @lru_cache(maxsize=1024)

@@ -1,6 +1,7 @@
 """Points at which a claim fails. Each is confirmed from the claim as typed, by exact means."""
 
 import itertools
+import math
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from verify.exact.terms import Term, number, substitute
 _BISECTIONS = 150
 _BISECTION_BITS = 256
 _MOST_CORNERS = 16
-_TIDY_DIGITS = (0, 1, 2, 3, 4, 6, 9, 12, 18)
+_TIDY_DIGITS = (1, 2, 3, 4, 6, 9, 12, 18)
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,10 @@ def tidied(problem: Problem, witness: Witness) -> Witness:
         value = witness.point[name]
         if value.op != "number" or value.value.denominator <= 100:
             continue
-        for digits in _TIDY_DIGITS:
-            if 10**digits >= value.value.denominator:
+        above, below = value.value.as_integer_ratio()
+        zeros = max(0, int(math.log10(below) - math.log10(abs(above))))
+        for digits in (0, *(zeros + extra for extra in _TIDY_DIGITS)):
+            if 10**digits >= below:
                 break
             found = confirm(problem, {**witness.point, name: number(round(value.value, digits))})
             if found and found.fault == witness.fault:
