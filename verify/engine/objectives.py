@@ -12,9 +12,11 @@ from verify.engine.arrays import Array, Params
 from verify.engine.losses import LOSSES
 from verify.engine.networks import Network
 from verify.engine.shallow import PlanarGradient, ShallowGradient, TiledGradient
+from verify.errors import InputError
 
 # Keeps the order of minibatches independent of all else that one seed draws.
 _BATCH_STREAM = 1
+LARGEST_ENTRY = 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,8 @@ def network_objective(
 ) -> Objective:
     """The mean loss. With `batch`, each step sees that many rows, reshuffled every epoch."""
     checks.choice(loss, "loss", LOSSES)
+    if max(np.abs(x).max(), np.abs(y).max()) > LARGEST_ENTRY:
+        raise InputError(f"the data has entries above {LARGEST_ENTRY:g}, whose sums would overflow")
     whole = _objective_on(network, x, y, loss, reused=True)
     if batch is None or batch >= len(x):
         return whole

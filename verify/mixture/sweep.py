@@ -155,13 +155,15 @@ def _file_name(experiment: Experiment) -> str:
 
 
 def _check_extends(folder: Path, experiments: Mapping[str, Experiment]) -> None:
-    """A sweep may grow, but it never replaces the tables of another."""
+    """A sweep may grow, but no finished run may drop out of the folder's tables."""
     try:
         if not (folder / MANIFEST).exists():
             return
     except OSError as error:
         raise InputError(f"cannot use {folder}: {error.strerror}") from None
-    if not all(_file_name(each) in experiments for each in load_sweep(folder).experiments()):
+    earlier = {_file_name(each): each for each in load_sweep(folder).experiments()}
+    dropped = (_stored_outcome(folder, n, earlier[n]) for n in earlier.keys() - experiments.keys())
+    if any(outcome and not outcome.failure for outcome in dropped):
         raise InputError(
             f"{folder} holds a sweep with other settings. Give --out alone to resume that one, "
             "or choose another folder"

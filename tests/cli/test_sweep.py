@@ -1,0 +1,109 @@
+import csv
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from scipy import stats
+
+from verify.mixture import sweep
+
+SMALL = ("--steps", 20, "--width", 6, "--samples", 100)
+GRID = ("--gamma", "0:pi/4:2", "--optimizer", "gd,egop:adam", "--eps", "1,3", "--seeds", 3, *SMALL)
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def unplotted(monkeypatch):
+    monkeypatch.setattr("verify.report.style.save_figure", lambda figure, path: None)
+
+
+def test_the_table_and_its_thresholds(cli):
+    answer = cli("sweep", *GRID, "--out", "s", "--jobs", 1, "--json").json
+    assert (answer["runs"], len(answer["rows"])) == (18, 6)
+    runs = list(csv.DictReader(Path("s/runs.csv").read_text().splitlines()))
+    accuracies, cell = [float(row["accuracy"]) for row in runs[-3:]], answer["rows"][-1]
+    low, high = stats.ttest_1samp(accuracies, 0).confidence_interval()
+    assert [cell["accuracy_low"], cell["accuracy_high"]] == pytest.approx([low, min(high, 1)])
+    alone = cli("train", "--egop", "--gamma", "pi/4", "--seed", 2, *SMALL, "--json").json
+    assert accuracies[-1] == alone["accuracy"]
+    assert float(answer["thresholds"][0]["conclusion"]) == pytest.approx(0.125678501768)
+    assert answer["thresholds"][0]["assumption2"] is None
+    assert Path("s/accuracy.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_workers_and_interruptions_change_nothing(cli, monkeypatch, unplotted):
+    assert cli("sweep", *GRID, "--out", "parallel", "--jobs", 2).status == 0
+    calls, measure = [], sweep.measure
+
+    def interrupted(experiment):
+        calls.append(experiment)
+        if len(calls) == 8:
+            raise KeyboardInterrupt
+        return measure(experiment)
+
+    monkeypatch.setattr(sweep, "measure", interrupted)
+    assert cli("sweep", *GRID, "--out", "resumed", "--jobs", 1).status == 130
+    next(Path("resumed/runs").iterdir()).write_text('{"format": 1, "ki')
+    assert cli("sweep", "--out", "resumed", "--jobs", 1, "--json").json["reused"] == 6
+    assert len(calls) == 8 + 12
+    for name in ("runs.csv", "summary.csv"):
+        assert Path("resumed", name).read_bytes() == Path("parallel", name).read_bytes()
+
+
+def test_a_sweep_may_grow_but_not_replace_another(cli, unplotted):
+    flags = "sweep", *SMALL, "--optimizer", "gd", "--out", "s", "--jobs", 1, "--json"
+    cli(*flags, "--gamma", "0:pi/4:3", "--seeds", 1)
+    assert cli(*flags, "--gamma", "0:pi/4:5", "--seeds", 2).json["reused"] == 3
+    assert cli(*flags, "--gamma", 1).refused("other settings")
+
+
+def test_a_failed_run_counts_in_no_mean(cli, unplotted):
+    flags = "sweep", *SMALL, "--gamma", 0, "--seeds", 2, "--jobs", 1, "--json"
+    outcome = cli(*flags, "--optimizer", "gd,newton", "--out", "some")
+    assert [(r["failed"], r["accuracy"] is None) for r in outcome.json["rows"]] == [
+        (0, False),
+        (2, True),
+    ]
+    assert "singular" in outcome.err
+    assert cli(*flags, "--set", "lr=1e300", "--out", "all").refused("diverged at step 1")
+    assert cli(*flags, "--out", "all").json["failed"] == 0
+
+
+def test_format_1_still_opens_and_a_newer_one_is_refused(cli, unplotted):
+    shutil.copytree(Path(__file__).parent / "stored" / "sweep-1", "s")
+    answer = cli("sweep", "--out", "s", "--json").json
+    assert answer["reused"] == answer["runs"] == 2
+    manifest = Path("s/sweep.json")
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 2}))
+    assert cli("sweep", "--out", "s").refused("upgrade")
+
+
+def test_a_missing_extra_says_how_to_install_it(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    assert cli("sweep", "--scheduler", "not used").refused('pip install ".[dask]"')
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--gamma 1:0:3", "reversed"),
+        ("--gamma 0:1", "LO:HI:N"),
+        ("--snr 1,0", "snr must be positive"),
+        ("--optimizer gd,egop:adamw", "valid ones"),
+        ("--optimizer gd --eps 1", "unknown setting 'eps'"),
+        ("--set period=2", "unknown setting 'period'"),
+        ("--eps 1 --set eps=2", "not both"),
+        ("--seeds 50000", "100,000 runs"),
+        ("--egop-rank 2", "egop:adam"),
+        ("--jobs 0", "--jobs"),
+    ],
+)
+def test_bad_input_leaves_nothing_behind(cli, arguments, cause):
+    assert cli("sweep", *arguments.split(), "--out", "s").refused(cause)
+    assert not Path("s").exists()
