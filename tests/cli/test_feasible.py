@@ -109,6 +109,7 @@ def table(cli, tmp_path):
         "gamma (°);omega;µ;sigma\r\n45;2*(1+2^0,5);2,3;2\r\n".encode("cp1252"),
         "Rotation (γ)\tslope (ω)\tSNR\ttime (s)\n=PI()/4\t2+sqrt(8)\t1.15\t3\n",
         "gamma_deg,omega,snr,mu,sigma\n45,2+sqrt(8),,1.15,1\n",
+        "name,gamma,omega,snr\n,deg,-,-\nrun,45,2+sqrt(8),1.15\nTotal,45,4.8,1.15\n",
         "gamma omega snr\n'-pi/4 2+sqrt(8) 1.15\n",
     ],
 )
@@ -153,6 +154,10 @@ def test_the_output_keeps_other_columns_as_text_and_reads_back(table, tmp_path):
     again = table(out.read_bytes(), "--json").json["rows"]
     assert [row["conclusion"]["margin"] for row in again] == [row["margin_2"] for row in rows]
     assert again[1]["columns"]["'=name"] == "é"
+
+
+def test_the_table_itself_is_never_replaced(table, tmp_path):
+    assert table("gamma,omega,snr\n1,2,3\n", "--out", tmp_path / "points.csv").refused("replace")
 
 
 def test_the_printed_table_shows_cells_as_they_are(table):

@@ -42,6 +42,7 @@ def test_the_fast_grid_of_both_equals_the_exhaustive_one(gamma, omega, snr):
 
 def test_axes_and_extreme_values_get_the_same_verdicts():
     assert_same("0:pi:5", "1e-3:1e5:2", "1e-4:1e4:2")
+    assert_same("-pi/3:7pi/6:10", "1e80", "2")
 
 
 def test_whole_blocks_get_the_verdicts_of_their_points():

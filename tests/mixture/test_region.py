@@ -53,6 +53,12 @@ def test_the_search_finds_a_failure_without_the_corners(monkeypatch):
     assert exact_field(0.125, answer.witness.omega, answer.witness.snr, *answer.witness.w)[1] < 0
 
 
+def test_a_corner_too_close_to_call_does_not_hide_a_failing_one(monkeypatch):
+    corners = [(parse_number(w, "omega"), parse_number(10**4, "snr")) for w in ("1+√2", "2")]
+    monkeypatch.setattr("verify.mixture.region._corners", lambda cell: corners)
+    assert region("pi/4", (2, "1+√2"), 10**4).witness.omega == "2"
+
+
 def test_running_out_of_time_is_undecided():
     answer = region(0.5, (4, 1000), (0.001, 1000), timeout=1e-9)
     assert (answer.verdict, answer.witness) == ("undecided", None)

@@ -76,6 +76,8 @@ def _answer_table(path: Path, out: Path | None, digits: int, as_json: bool) -> i
     from verify.mixture.batch import answer_table
     from verify.report.feasibility_tables import column_names, table_csv, table_rows
 
+    if out and out.is_file() and path.is_file() and out.samefile(path):
+        raise InputError(f"--out would replace the table {path}: choose another name")
     with progress("Answering rows") as on_progress:
         answered = answer_table(path, digits, on_progress)
     pairs = list(zip(answered.table.rows, answered.answers, strict=True))

@@ -25,6 +25,10 @@ _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(?=[\r\n]|$)', re.IGNORECASE)
 _LOOKS_NUMERIC = re.compile(
     r"[-+−]?(\d+([.,\s]\d{3})*([.,]\d*)?|[.,]\d+)(e[-+−]?\d+)?", re.IGNORECASE
 )
+_UNIT = re.compile(
+    r"[(\[]?([-–—°]|rad(ians?)?|deg(rees?)?|unitless|dimensionless)?[)\]]?", re.IGNORECASE
+)
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 _END = "\0"
 
 
@@ -128,7 +132,13 @@ def read_table(
         raise InputError(f"{path} is empty")
     above = [row for row in rows[:ROWS_SEARCHED_FOR_HEADER] if row.number < first_number]
     body = rows[len(above) :]
+    if body and _TOTAL.fullmatch(next(filter(None, body[-1].cells))):
+        body.pop()
+    if not body:
+        raise InputError(f"{path} has no rows below its header")
     names = named[1].cells if named else _names_among(above, body[0])
+    if names and len(body) > 1 and all(map(_UNIT.fullmatch, body[0].cells)):
+        names = _with_units(names, body.pop(0).cells)
     return _tidy(path, names, body, delimiter)
 
 
@@ -186,7 +196,7 @@ def _regularity(rows: list[Row]) -> tuple[int, int]:
 def _first_data_row(rows: list[Row]) -> int:
     data = [row for row in rows if _is_data(row)]
     if not data:
-        return rows[1].number if len(rows) > 1 else 0
+        return rows[0].number + 1 if rows else 0
     usual = Counter(map(_filled, data)).most_common(1)[0][0]
     # A line such as "Samples, 500" above the header is no data.
     names = [row for row in rows if not _is_data(row) and _filled(row) >= usual - 1]
@@ -211,9 +221,14 @@ def _names_among(above: list[Row], first: Row) -> tuple[str, ...] | None:
     return (names[0].removeprefix("# "), *names[1:])
 
 
+def _with_units(names: tuple[str, ...], units: tuple[str, ...]) -> tuple[str, ...]:
+    bare = itertools.chain((unit.strip("()[]-–—") for unit in units), itertools.repeat(""))
+    return tuple(
+        f"{name} ({unit})" if unit else name for name, unit in zip(names, bare, strict=False)
+    )
+
+
 def _tidy(path: Path, names: tuple[str, ...] | None, body: list[Row], delimiter: str) -> Table:
-    if not body:
-        raise InputError(f"{path} has no rows below its header")
     width = len(names or body[0].cells)
     rows = []
     for row in body:

@@ -7,8 +7,10 @@ from enum import Flag, auto
 from verify.errors import InputError
 
 _SPACES = " \u00a0\u2009\u202f'’"
-_NUMERAL = re.compile(rf"\d{{1,3}}(?:[{_SPACES}]\d{{3}})+(?!\d)[\d.,]*|[\d.,]*\d")
+_NUMERAL = re.compile(rf"(?<![\d.,])(?:\d{{1,3}}(?:[{_SPACES}]\d{{3}})+(?!\d)[\d.,]*|[\d.,]*\d)")
 _WITHOUT_SPACES = str.maketrans("", "", _SPACES)
+# Spreadsheets can show a negative number in brackets.
+_ACCOUNTING = re.compile(r"\([\d.,]+\)")
 _TAKES_COMMAS = re.compile(r"(min|max)\s*\(", re.IGNORECASE)
 
 
@@ -50,6 +52,8 @@ def with_decimal_points(cell: str, column: Marks, table: Marks, delimiter: str) 
     """The cell with each numeral written as 1234.5. One that reads two ways is refused."""
     if _TAKES_COMMAS.search(cell):
         return cell
+    if _ACCOUNTING.fullmatch(cell):
+        raise InputError(f"{cell} is ambiguous: write -{cell[1:-1]} or {cell[1:-1]}")
 
     def rewrite(match: re.Match[str]) -> str:
         numeral = match[0].translate(_WITHOUT_SPACES)

@@ -1,6 +1,6 @@
 """`grid --exhaustive`: the paper's formulas in plain mpmath, evaluated afresh at every point.
 
-It shares no formula with the certified path, so that each can check the other.
+It shares neither Eq. 12 nor h with the certified path, so that each can check the other.
 """
 
 import itertools
@@ -8,13 +8,18 @@ import math
 from collections.abc import Iterator
 
 import mpmath
+from flint import arb
 from mpmath import mpf
 
+from verify.exact.balls import precision
+from verify.mixture.boxes import accurately
+from verify.mixture.folding import fold
 from verify.mixture.grid_axes import Axis
 from verify.mixture.parameters import Subject
 from verify.results import OnProgress, Verdict
 
 _GUARD_DIGITS = 10
+_NEAR_AXIS = 1e-5
 # mpmath's erfc overflows on far larger arguments, and here Φ is 0 or 1 to a billion digits.
 _FAR_TAIL = 10**6
 
@@ -28,7 +33,7 @@ def exhaustive_verdicts(
     with mpmath.workdps(digits + _GUARD_DIGITS):
         bits, tolerance = mpmath.mp.prec, mpf(10) ** -digits
         gammas, omegas, snrs = ([ball.mid() for ball in axis.balls(bits)] for axis in axes)
-        angles = [_folded(gamma, bits) for gamma in gammas]
+        angles = [_folded(axes[0], index, gamma, bits) for index, gamma in enumerate(gammas)]
         values = (angles, [mpf(omega) for omega in omegas], [mpf(snr) for snr in snrs])
     for done, point in enumerate(itertools.product(*values)):
         if done % 64 == 0:
@@ -38,10 +43,16 @@ def exhaustive_verdicts(
         yield verdict
 
 
-def _folded(gamma: object, bits: int) -> mpf:
+def _folded(axis: Axis, index: int, gamma: arb, bits: int) -> mpf:
     with mpmath.workprec(bits + max(0, int(mpmath.mag(abs(mpf(gamma)) + 1)))):
         angle, quarter = mpf(gamma), mpmath.pi / 2
-        return abs(angle - quarter * mpmath.nint(angle / quarter))
+        folded = abs(angle - quarter * mpmath.nint(angle / quarter))
+    if folded > _NEAR_AXIS:
+        return folded
+    # Near an axis the subtraction has lost its digits, and a large ω would magnify the error.
+    exact = fold(axis.value(index))
+    with precision(bits):
+        return mpf(0) if exact.side == 0 else mpf(accurately(exact.exact_angle()).mid())
 
 
 def _cdf(x: mpf) -> mpf:

@@ -6,7 +6,6 @@ import math
 import time
 from dataclasses import dataclass
 
-from flint import arb
 from sympy import Expr
 
 from verify.errors import InputError
@@ -78,7 +77,7 @@ def _assumption_at_corner(gamma: Expr, cell: Cell) -> Region:
     witness = _witness(*corner, None) if verdict == "fails" else None
     outcome = {"holds": "it holds", "fails": "it fails", "undecided": "it is too close to call"}
     reason = (
-        "Assumption 2 only gets easier as the folded angle, omega or snr grows, "
+        "it only gets easier as the folded angle, omega or snr grows, "
         f"and {outcome[verdict]} where all three are least"
     )
     return Region("assumption2", verdict, witness, reason)
@@ -99,6 +98,7 @@ class _ConclusionSearch:
         for omega, snr in _corners(whole):
             if failure := self._failure_at(omega, snr):
                 return failure
+        for omega, snr in _corners(whole):
             if conclusion_verdict(Point(self.folded, omega, snr)) != "holds":
                 return self._undecided("it is too close to call", omega, snr)
         if whole.is_single:
@@ -132,7 +132,7 @@ class _ConclusionSearch:
 
     def _suspect(self, cell: Cell) -> bool:
         with precision(cell.bits):
-            middle: list[arb] = [enclose(cell.omega.middle), enclose(cell.snr.middle)]
+            middle = enclose(cell.omega.middle), enclose(cell.snr.middle)
             return not threshold_at("conclusion", *middle) < self.folded.angle()
 
     def _failure_at(self, omega: Expr, snr: Expr) -> Region | None:

@@ -202,6 +202,9 @@ def _panels(count: int) -> tuple["Figure", list["Axes"]]:
 
 def _finish(figure: "Figure", title: str, legend: dict[str, str]) -> None:
     figure.suptitle(title)
+    for axes in figure.axes:
+        # On its side, ω reads as a 3.
+        axes.set_ylabel(axes.get_ylabel(), rotation=0, labelpad=10)
     patches = [Patch(color=colour, label=label) for label, colour in legend.items()]
     figure.legend(handles=patches, loc="outside lower center", ncols=len(patches), frameon=False)
 
