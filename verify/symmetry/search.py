@@ -41,7 +41,7 @@ def explore(space: TrialSpace, count: int, seed: int, fails: Callable[[Trial], b
         _one_of(range(NUMBERS)),
         _one_of(range(NUMBERS)),
         st.just(space.steps),
-    )
+    ).map(space.fit)
     _find(trials, fails, count, seed, [hypothesis.Phase.generate])
 
 
@@ -64,7 +64,16 @@ def shrink(space: TrialSpace, culprit: Trial, seed: int, fails: Callable[[Trial]
         return known[trial]
 
     phases = [hypothesis.Phase.generate, hypothesis.Phase.shrink]
-    return _find(trials, fails_within_budget, 20, seed, phases) or culprit
+    found = _find(trials, fails_within_budget, 20, seed, phases) or culprit
+    # A fault often needs some least size, which Hypothesis jumps over on its way to the simplest.
+    shapes = (replace(found, shape=shape) for shape in _earlier(space.shapes, found.shape))
+    found = next(filter(fails, shapes), found)
+    exponents = _earlier(space.gradient_exponents, found.gradient_exponent)
+    return next(filter(fails, (replace(found, gradient_exponent=e) for e in exponents)), found)
+
+
+def _earlier(choices: Sequence[T], value: T) -> Sequence[T]:
+    return choices[: choices.index(value)] if value in choices else choices
 
 
 def _one_of(choices: Sequence[T]) -> st.SearchStrategy[T]:
@@ -79,7 +88,7 @@ def _one_of(choices: Sequence[T]) -> st.SearchStrategy[T]:
 
 def _simpler(choices: Sequence[T], value: T) -> st.SearchStrategy[T]:
     """Nearly always the value, so that the failure is met at once. Shrinks to earlier choices."""
-    earlier = choices[: choices.index(value)] if value in choices else choices
+    earlier = _earlier(choices, value)
     if not earlier:
         return st.just(value)
     keep = st.tuples(*[st.booleans()] * _KEEPING_COINS).map(any)

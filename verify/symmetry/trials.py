@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -128,6 +128,15 @@ class TrialSpace:
     gradient_exponents: tuple[int, ...] = GRADIENT_EXPONENTS
     start_exponents: tuple[int, ...] = START_EXPONENTS
 
+    def fit(self, trial: Trial) -> Trial:
+        """Large gradients are left to the prescribed sources, where there are any.
+
+        On a loss they barely change from step to step, which only makes accumulators singular.
+        """
+        if trial.source in PRESCRIBED_SOURCES or self.sources[0] not in PRESCRIBED_SOURCES:
+            return trial
+        return replace(trial, gradient_exponent=min(trial.gradient_exponent, 1))
+
     def sweep(self, count: int, seed: int) -> list[Trial]:
         """Trials that cover the sources, sizes and shapes in turn, largest shapes first."""
         rng = np.random.default_rng(seed)
@@ -147,4 +156,4 @@ class TrialSpace:
                     self.steps,
                 )
             )
-        return trials
+        return [self.fit(trial) for trial in trials]

@@ -65,7 +65,7 @@ def decide(subject: Subject, comparisons: Sequence[Comparison]) -> Decision:
         reason = "the parameters move in the same way whatever the gradient is"
         return Decision("vacuous", reason, agreed[0])
     worst = max(agreed, key=lambda comparison: comparison.residual)
-    if subject.promoted:
+    if subject.promoted and subject.precision == FLOAT64:
         reason = "no violation once its narrower arithmetic is run in float64"
         return Decision("holds-to-precision", reason, worst)
     if subject.precision > FLOAT64:

@@ -22,6 +22,10 @@ class CastPromotion(TorchFunctionMode):  # type: ignore[misc]
             self.was_needed = True
             # Authors assume float32 parameters, which every cast but .float() copies.
             return args[0].to(torch.float64, copy=func is not torch.Tensor.float)
+        # torch.tensor() rounds its data before any operation sees it.
+        if func in (torch.tensor, torch.as_tensor) and (kwargs or {}).get("dtype") in _NARROW:
+            self.was_needed = True
+            kwargs = {**kwargs, "dtype": torch.float64}
         return func(*args, **(kwargs or {}))
 
 
@@ -36,7 +40,7 @@ class FullPromotion(TorchDispatchMode):  # type: ignore[misc]
             kwargs = {**kwargs, "dtype": torch.float64}
             self.was_needed = True
         result = func(*args, **kwargs)
-        # torch.tensor() makes its tensor before any operation sees it.
+        # A tensor made from a narrow NumPy array arrives here ready-made.
         if func is torch.ops.aten.lift_fresh.default and result.dtype in _NARROW:
             self.was_needed = True
             return result.double()

@@ -50,9 +50,10 @@ def torch_subject(
             continue
         needed = [promotion for promotion in promotions if promotion.was_needed]
         subject = Subject(name, begin, partial(in_float64, *needed), promoted=bool(needed))
-        return examine(subject, steps, find_precision=False)
+        # What was rounded outside PyTorch cannot be promoted, but it can be measured.
+        return examine(subject, steps, find_precision=promotions[1].was_needed)
     # An error that only asks for a flagged group is not the reason.
-    raise errors[1] if "use_muon" in str(errors[0]) else errors[0]
+    raise errors[1] if "use_muon" in f"{errors[0]} {factory.__doc__}" else errors[0]
 
 
 def _beginner(
