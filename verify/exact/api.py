@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from verify.errors import InputError
 from verify.exact.certificates import certificate_text
 from verify.exact.clock import OutOfTime, time_limit
-from verify.exact.constants import first_unmet, read_constant
+from verify.exact.constants import as_text, first_unmet, read_constant
 from verify.exact.grammar import RELATIONS
 from verify.exact.problems import compare, ends_as_text, ordered_ends, read_problem
 from verify.exact.prover import Certification, decide

@@ -157,7 +157,7 @@ def _enclose_new(expr: sympy.Expr, known: dict[sympy.Expr, arb]) -> arb:
     # Arb would make sin(NaN) the ball [-1, 1].
     if not all(ball.is_finite() for ball in balls):
         return arb.nan()
-    return _power(*balls, expr.exp) if expr.is_Pow else _FUNCTIONS[expr.func](*balls)
+    return _power(balls[0], balls[1], expr.exp) if expr.is_Pow else _FUNCTIONS[expr.func](*balls)
 
 
 def _power(base: arb, ball: arb, exponent: sympy.Expr) -> arb:

@@ -7,7 +7,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from verify.exact.checker import Rejected, Step, replay
 from verify.exact.clock import OutOfTime
 from verify.exact.constants import sign
-from verify.exact.goals import Box, Goal
+from verify.exact.goals import Box, Goal, Point
 from verify.exact.printing import show
 from verify.exact.problems import Problem
 from verify.exact.search import Stuck, search
@@ -75,13 +75,15 @@ def _prove_true(problem: Problem, on_progress: OnProgress) -> list[Step]:
 
 
 def _prove_defined(problem: Problem, condition: Condition) -> list[Step]:
-    term, steps = condition.term, []
+    term = condition.term
+    steps: list[Step] = []
     corner = {name: low for name, (low, _) in problem.box.items()}
     corner_sign = None
     if condition.sign == "nonzero":
         corner_sign = sign(substitute(term, corner))
         term, steps = (-term, [["negative"]]) if corner_sign == -1 else (term, [["positive"]])
-    box, point = problem.box, None
+    box = problem.box
+    point: Point | None = None
     doubt = f"it is not shown to be defined, as there may be {condition.fault}"
     try:
         return steps + search(Goal(term, condition.sign != "nonnegative", box), ignore_progress)
@@ -90,13 +92,13 @@ def _prove_defined(problem: Problem, condition: Condition) -> list[Step]:
         if stuck.out_of_time:
             raise _Settled(_undecided(f"time ran out; {doubt}", box)) from None
     except Refuted as refuted:
-        point = refuted.point
-        if corner_sign == 0:
-            point = corner
-        elif corner_sign and box:
-            point, box = zero_between(term, corner, point)
+        point = corner if corner_sign == 0 else refuted.point
+        if corner_sign and box:
+            point, box = zero_between(term, corner, refuted.point)
             doubt = f"it cannot hold, as there is {condition.fault}, but no exact witness was found"
-    found = point and confirm(problem, point)
+    # Beside a pole the claim is usually plainly false, on one side or the other.
+    beside = ({name: ends[side] for name, ends in box.items()} for side in (0, 1))
+    found = next(filter(None, (confirm(problem, p) for p in ([point] if point else beside))), None)
     sampled = sample(problem, _LAST_SAMPLES, undefined_too=not found)
     if witness := sampled or found or confirm(problem, corner):
         raise _Settled(_fails(problem, witness))

@@ -13,10 +13,11 @@ from verify.exact.calculus import derivative
 from verify.exact.checker import MAX_BITS, Rejected, Step, apply
 from verify.exact.constants import sign
 from verify.exact.cuts import as_fraction, cut_between, simplest_between
-from verify.exact.goals import Box, Goal, Point, ranges_at
+from verify.exact.goals import FIRST_BITS, Box, Goal, Point, ranges_at
 from verify.exact.intervals import Interval, evaluate, is_bounded, magnitude, rational_ball
 from verify.exact.newton import coordinates, lowest_point
 from verify.exact.printing import show
+from verify.exact.taylor import MAX_ORDER
 from verify.exact.terms import ZERO, Term, kinks, steps, substitute, switch, variable
 
 MOST_SPLITS = 200
@@ -108,7 +109,7 @@ class Tactician:
             yield from (["concave", name] for name in goal.free)
             yield from self._by_convexity()
         if len(goal.free) in _TAYLOR_ORDERS:
-            yield ["taylor", _TAYLOR_ORDERS[len(goal.free)]]
+            yield ["taylor", self._taylor_order()]
         yield from self._by_factoring()
         yield from self._from_tight_faces()
         if not self.is_lemma:
@@ -156,6 +157,15 @@ class Tactician:
         """Whether the term vanishes on more than the centre, so that no cut will help."""
         corners = ({name: ends[side] for name, ends in self.goal.box.items()} for side in (0, 1))
         return len(self.goal.free) > 1 or all(self._probe(c)[1].is_zero() for c in corners)
+
+    def _taylor_order(self) -> int:
+        # More bits mean more cancellation, which the remainder has to get below.
+        order = _TAYLOR_ORDERS[len(self.goal.free)]
+        return (
+            min(order * self.goal.bits // FIRST_BITS, MAX_ORDER)
+            if len(self.goal.free) == 1
+            else order
+        )
 
     def _at_kinks(self) -> Iterator[Step | Move]:
         goal = self.goal

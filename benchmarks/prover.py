@@ -1,0 +1,161 @@
+"""Times `certify` on its problem set, beside CoqInterval where that is installed.
+
+Rotaverify's time covers reading, searching and checking, with no hints. CoqInterval's is that of
+its tactic alone, given hints: neither loading the library nor the kernel's second check at Qed.
+"""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from prover_problems import PROBLEMS, Problem
+from timing import best_seconds, print_table
+
+import verify
+from verify.exact.problems import read_problem
+from verify.exact.terms import Term
+
+CASES = Path(__file__).parents[1] / "tests" / "exact" / "data" / "inequalities.json"
+TARGET_SECONDS = 5
+COQ_SECONDS = 10
+COQ_HEADER = "Require Import Reals. From Interval Require Import Tactic. Open Scope R_scope.\n"
+COQ_FORMS = {
+    "add": "({} + {})", "sub": "({} - {})", "mul": "({} * {})", "neg": "(- {})", "inv": "(/ {})",
+    "pi": "PI", "abs": "(Rabs {})", "log": "(ln {})",
+}  # fmt: skip
+
+
+def in_coq(term: Term) -> str:
+    args = [in_coq(arg) for arg in term.args]
+    if term.op in ("number", "variable"):
+        return f"({term.value})"
+    if term.op == "power":
+        return f"({args[0]} ^ {term.value})"
+    if term.op == "mul" and term.args[1].op == "inv":
+        return f"({args[0]} / {in_coq(term.args[1].args[0])})"
+    return COQ_FORMS.get(term.op, f"({term.op} {{}})").format(*args)
+
+
+def coq_goal(problem: Problem) -> str:
+    parsed = read_problem(problem.claim, problem.box)
+    greater, lesser = parsed.excess.args
+    relation = "<" if parsed.strict else "<="
+    claim = f"{in_coq(lesser)} {relation} {in_coq(greater)}"
+    if greater.variables and lesser.variables:
+        claim = f"{in_coq(lesser)} - {in_coq(greater)} {relation} 0"
+    ranges = "".join(f"{in_coq(a)} <= {x} <= {in_coq(b)} -> " for x, (a, b) in parsed.box.items())
+    return (
+        f"Goal forall {' '.join(parsed.box)} : R, {ranges}{claim}.\nintros.\n"
+        f'Time first [timeout {COQ_SECONDS} (interval with ({problem.hint})); idtac "proved"'
+        ' | idtac "unproved"].\nAbort.\n'
+    )
+
+
+def run_coq(source: str) -> str | None:
+    """What coqc prints, or None if it or CoqInterval is missing."""
+    if not shutil.which("coqc"):
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "goals.v").write_text(COQ_HEADER + source)
+        done = subprocess.run(["coqc", "goals.v"], cwd=folder, capture_output=True, text=True)
+    if done.returncode and source:
+        raise RuntimeError(done.stderr)
+    return None if done.returncode else done.stdout
+
+
+def coq_seconds() -> dict[str, float | None]:
+    """For each problem that CoqInterval can state: its time, or None if it found no proof."""
+    if run_coq("") is None:
+        return {}
+    stated = [problem for problem in PROBLEMS if problem.hint]
+    printed = run_coq("".join(map(coq_goal, stated))) or ""
+    outcomes = re.findall(r"(\w*proved)\s+Finished transaction in ([\d.]+) secs", printed)
+    return {
+        problem.name: float(seconds) if outcome == "proved" else None
+        for problem, (outcome, seconds) in zip(stated, outcomes, strict=True)
+    }
+
+
+def timed(claim: str, problem: Problem) -> tuple[str, float]:
+    # Once only: a second run would find the first one's caches.
+    start = time.perf_counter()
+    verdict = verify.certify(claim, **problem.box).verdict
+    return verdict, time.perf_counter() - start
+
+
+def command_line(claim: str, box: dict[str, list[str]]) -> tuple[str, float]:
+    ranges = [f"--for={name} in [{low}, {high}]" for name, (low, high) in box.items()]
+    start = time.perf_counter()
+    command = [sys.executable, "-m", "verify", "certify", claim, *ranges, "--json"]
+    printed = subprocess.run(command, capture_output=True, text=True).stdout
+    return json.loads(printed)["verdict"], time.perf_counter() - start
+
+
+def main() -> None:
+    cases = json.loads(CASES.read_text())
+    runs = [command_line(case["claim"], case["box"]) for case in cases]
+    print_table(
+        "Reference inequalities, as whole commands",
+        ["claim", "expected", "verdict", "seconds", "target"],
+        [
+            (f"`{case['claim']}`", case["verdict"], verdict, f"{seconds:.2f}", TARGET_SECONDS)
+            for case, (verdict, seconds) in zip(cases, runs, strict=True)
+        ],
+    )
+
+    verify.certify("cos(x) >= 0", x=(0, "pi/2"))  # loads SymPy
+    ours = {problem.name: timed(problem.claim, problem) for problem in PROBLEMS}
+    twins = {problem.name: timed(problem.twin, problem) for problem in PROBLEMS}
+    coq = coq_seconds()
+
+    def coq_cell(name: str) -> str:
+        if name not in coq:
+            return "not run"
+        return f"no proof within {COQ_SECONDS}" if coq[name] is None else f"{coq[name]:.3f}"
+
+    print_table(
+        "Classic problems, in seconds",
+        ["problem", "verdict", "Rotaverify", "CoqInterval", "false twin", "Rotaverify"],
+        [
+            (
+                name,
+                verdict,
+                f"{seconds:.3f}",
+                coq_cell(name),
+                twins[name][0],
+                f"{twins[name][1]:.3f}",
+            )
+            for name, (verdict, seconds) in ours.items()
+        ],
+    )
+
+    shared = {name: seconds for name, seconds in coq.items() if seconds is not None}
+    rows = [
+        ("problems proved", sum(v == "holds" for v, _ in ours.values()), f"all {len(ours)}"),
+        ("false twins refuted", sum(v == "fails" for v, _ in twins.values()), f"all {len(twins)}"),
+        ("slowest problem, s", f"{max(s for _, s in ours.values()):.2f}", TARGET_SECONDS),
+        ("slowest reference command, s", f"{max(s for _, s in runs):.2f}", TARGET_SECONDS),
+        ("start-up, s", f"{best_seconds(lambda: command_line('1 < 2', {})):.2f}", ""),
+    ]
+    if coq:
+        faster = sum(ours[name][1] < seconds for name, seconds in shared.items())
+        rows += [
+            ("CoqInterval's start-up, s", f"{best_seconds(lambda: run_coq('')):.2f}", ""),
+            ("problems that CoqInterval proved", f"{len(shared)} of {len(coq)} tried", ""),
+            ("of those, Rotaverify is faster on", faster, f"all {len(shared)}"),
+            (
+                "total time on those, s",
+                f"{sum(ours[name][1] for name in shared):.2f}",
+                f"under CoqInterval's {sum(shared.values()):.2f}",
+            ),
+        ]
+    print_table("The prover in short", ["figure", "measured", "target"], rows)
+
+
+if __name__ == "__main__":
+    main()

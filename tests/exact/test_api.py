@@ -1,0 +1,188 @@
+import json
+import threading
+from fractions import Fraction
+from pathlib import Path
+
+import mpmath
+import pytest
+import sympy
+
+import verify
+from benchmarks.prover_problems import PROBLEMS
+from verify.exact.api import certify_relation
+from verify.exact.normal import Phi, phi
+
+CASES = json.loads((Path(__file__).parent / "data" / "inequalities.json").read_text())
+ACCEPTED = {
+    "holds or undecided": ("holds", "undecided"),
+    "anything but holds": ("fails", "undecided"),
+}
+
+
+def is_false_at(claim, box, witness):
+    """Judged by SymPy's own parser and mpmath."""
+    names = {name: sympy.Symbol(name) for name in box} | {"Phi": Phi, "phi": phi}
+    point = {names[name]: sympy.sympify(value) for name, value in witness.items()}
+    for name, (low, high) in box.items():
+        low, high = (sympy.sympify(end, rational=True) for end in (low, high))
+        assert low <= point[names[name]] <= high
+    relation = sympy.sympify(claim, names, rational=True)
+    excess = (relation.gts - relation.lts).subs(point)
+    if excess == 0:
+        return "=" not in relation.rel_op
+    with mpmath.workdps(60):
+        return excess.evalf(60) < 0
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["claim"][:40])
+def test_reference_cases(case):
+    result = verify.certify(case["claim"], **case["box"])
+    assert result.verdict in ACCEPTED.get(case["verdict"], (case["verdict"],))
+    if case["verdict"] == "fails":
+        assert is_false_at(case["claim"], case["box"], result.witness)
+
+
+@pytest.mark.parametrize("problem", PROBLEMS, ids=lambda problem: problem.name)
+def test_classic_problems_hold_and_their_twins_fail(problem):
+    assert verify.certify(problem.claim, **problem.box).verdict == "holds"
+    twin = verify.certify(problem.twin, **problem.box)
+    assert twin.verdict == "fails"
+    assert is_false_at(problem.twin, problem.box, twin.witness)
+
+
+@pytest.mark.parametrize(
+    ("claim", "low", "high", "touching"),
+    [
+        ("cos(x) >= 0", "0", "pi/2", ["pi/2"]),
+        ("sin(x) >= 0", "1", "pi", ["pi"]),
+        ("sqrt(1 - x^2) >= 0", "-1", "1", ["-1", "1"]),
+        ("sqrt(x - 0.1) >= 0", "0.1", "1", ["1/10"]),
+        ("sqrt(x) >= x", "0", "1/2", ["0"]),
+        ("exp(x) >= 1 + x", "-1", "2", ["0"]),
+        ("sin(x) >= 2x/pi", "0", "90°", ["0", "pi/2"]),
+        ("sin(x) >= x - x^3/6 + x^5/120 - x^7/5040", "0", "3", ["0"]),
+        ("sqrt(2) >= sin(x) + cos(x)", "0", "3", ["pi/4"]),
+        ("x^4 + 4 >= 4x^2", "0", "3", ["sqrt(2)"]),
+        ("x log(x) >= -exp(-1)", "0.01", "2", ["exp(-1)"]),
+        ("x - 1 >= log(x)", "1e-300", "1e300", ["1"]),
+        ("max(x, 1 - 2x) >= 1/3", "0", "1", ["1/3"]),
+        ("x >= 1", "1", "2/2", ["1"]),
+    ],
+)
+def test_tight_claims_hold_and_fail_when_strict(claim, low, high, touching):
+    assert verify.certify(claim, x=(low, high)).verdict == "holds"
+    assert verify.certify(claim.replace(">=", ">"), x=(low, high)).witness["x"] in touching
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "x^2 + y^2 >= 2x*y",
+        "x^2 + x*y + y^2 >= 0",
+        "abs(x + y) <= abs(x) + abs(y)",
+        "abs(x - 1/3) >= x - 1/3",
+        "sin(x)^2 + cos(x)^2 <= 1",
+        "Phi(abs(x) + y) + Phi(abs(x) - y) >= 1",
+        "x^2 - 2x*y + y^2 + 1e-9 > 0",
+        "Phi(20x) < 1",
+        "pi > 3",
+    ],
+)
+def test_claims_tight_along_a_line_or_nearly_so(claim):
+    assert verify.certify(claim, x=(-1, 2), y=(-1, 1)).verdict == "holds"
+
+
+@pytest.mark.parametrize(
+    ("claim", "fault", "at"),
+    [
+        ("x/x > 0", "division by zero", "0"),
+        ("x^0 > 0", "power zero", "0"),
+        ("sqrt(x)^2 > -5", "square root", "-1"),
+        ("0*log(x + 1) < 1", "logarithm", "-1"),
+        ("abs(tan(x)) >= 0", "pole", "pi/2"),
+        ("1/(x^2 - 2)^2 > 0", "division by zero", "sqrt(2)"),
+        ("1/(x - 0.123456789)^2 > 0", "division by zero", "123456789/1000000000"),
+        ("x^(1/3) < 2", "fractional power", "-1"),
+        ("abs(x)^x > 0", "zero to a power", "0"),
+    ],
+)
+def test_a_claim_undefined_somewhere_fails_there(claim, fault, at):
+    result = verify.certify(claim, x=(-1, 2))
+    assert (result.verdict, result.witness) == ("fails", {"x": at})
+    assert fault in result.reason
+
+
+def test_a_pole_with_no_closed_form_is_undecided_with_its_box():
+    result = verify.certify("abs(1/(x^5 - x - 1)) > 0", x=(0, 2))
+    assert (result.verdict, result.witness, result.certificate) == ("undecided", None, None)
+    low, high = map(float, result.stuck["x"])
+    assert low <= mpmath.findroot(lambda x: x**5 - x - 1, 1.2) <= high < low + 1e-9
+
+
+def test_a_claim_is_refuted_beside_such_a_pole():
+    claim, box = "1/(x^5 - x - 1) < 1e9", {"x": ("0", "2")}
+    assert is_false_at(claim, box, verify.certify(claim, **box).witness)
+
+
+@pytest.mark.parametrize(
+    ("claim", "low", "high"),
+    [("x^2 >= 1e-200*x", 0, Fraction(1, 10**200)), ("exp(-1e12(x - 0.37)^2) < 0.5", 0.36, 0.38)],
+)
+def test_a_narrow_fault_is_found(claim, low, high):
+    assert low < Fraction(verify.certify(claim, x=(0, 1)).witness["x"]) < high
+
+
+def test_time_runs_out_in_any_thread():
+    results = []
+    box = {"x": (0, 1), "y": (0, 1)}
+    thread = threading.Thread(
+        target=lambda: results.append(verify.certify("exp(x-y) >= 1 + x - y", timeout=0.3, **box))
+    )
+    thread.start()
+    thread.join()
+    assert (results[0].verdict, set(results[0].stuck)) == ("undecided", {"x", "y"})
+    assert "time ran out" in results[0].reason
+
+
+@pytest.mark.parametrize(
+    "name", ["timeout", "claim", "lambda", "S", "E", "I", "N", "gamma", "phi", "γ", "x₁", "low"]
+)
+def test_any_name_is_an_ordinary_variable(name):
+    assert verify.certify(f"{name}^2 + 1 >= 2{name}", **{name: (-3, 2.5)}).verdict == "holds"
+    assert verify.certify(f"{name} < 2.5", **{name: (-3, 2.5)}).verdict == "fails"
+
+
+@pytest.mark.parametrize(
+    ("claim", "box", "cause"),
+    [
+        ("x < y", {"x": (0, 1)}, "'y' has no range"),
+        ("xy < 1", {"x": (0, 1), "y": (0, 1)}, r"write x\*y"),
+        ("x = 1", {"x": (0, 1)}, "one of <"),
+        ("0 < x < 1", {"x": (0, 1)}, "one inequality"),
+        ("1/2x < 1", {"x": (0, 1)}, "ambiguous"),
+        ("x < 9^9^9", {"x": (0, 1)}, "limit"),
+        ("x < 1", {"x": (1, 0)}, "reversed"),
+        ("x < 1", {"x": "01"}, "pair of ends"),
+        ("x < 1", {"x": (0, float("inf"))}, "upper end of x"),
+        ("pi < 1", {"pi": (0, 1)}, "constant"),
+        ("1 < 2", {f"x{i}": (0, 1) for i in range(31)}, "limit of 30"),
+        *(("1 < 2", {"timeout": bad}, "timeout") for bad in (0, -1, float("nan"), "5", None)),
+        (True, {}, "must be text"),
+    ],
+)
+def test_bad_input(claim, box, cause):
+    with pytest.raises(verify.InputError, match=cause):
+        verify.certify(claim, **box)
+
+
+def test_sympy_relations():
+    t = sympy.Symbol(r"\theta_{+}", positive=True)
+    box = {t: (sympy.Rational(1, 10), sympy.pi / 2)}
+    assert certify_relation(sympy.cot(t) < 1 / t, box, 60).verdict == "holds"
+    assert certify_relation(sympy.asin(t / 2) > t / 2, box, 60).verdict == "holds"
+    assert certify_relation(sympy.cos(t) > 0, box, 60).witness == {t.name: "pi/2"}
+    assert certify_relation(sympy.Lt(Phi(40), 1, evaluate=False), {}, 60).verdict == "holds"
+    assert certify_relation(sympy.Gt(Phi(40), 1, evaluate=False), {}, 60).verdict == "fails"
+    for relation in (sympy.true, sympy.Eq(t, 1), sympy.gamma(t) > 1):
+        with pytest.raises(verify.InputError):
+            certify_relation(relation, box, 60)

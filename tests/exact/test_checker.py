@@ -1,0 +1,106 @@
+"""Each rule must refuse where its mathematics does not apply. Every claim refused here is false."""
+
+import subprocess
+import sys
+
+import pytest
+
+import verify
+from verify.exact import prover
+from verify.exact.checker import Rejected, replay
+from verify.exact.problems import read_problem
+
+RANGE, POINT = ["range"], ["point"]
+BOX = {"x": ("-1", "1"), "y": ("-1", "1")}
+
+
+def accepted(claim, steps):
+    try:
+        replay(read_problem(claim, BOX), steps)
+    except Rejected:
+        return False
+    return True
+
+
+@pytest.mark.parametrize(
+    ("true", "false", "steps"),
+    [
+        ("x^2 >= 0", "x^2 > 0", [RANGE]),
+        ("1 > 0", "x + 2 > 2", [POINT]),
+        ("x - x + 0.1 > 0", "x - x - 0.1 > 0", [["mean-value"]]),
+        ("cos(x) > 0.99 - x^2/2", "cos(x) > 1.001 - x^2/2", [["taylor", 8]]),
+        ("x^3 + 1.1 > 0", "x^3 + 0.9 > 0", [["taylor", 3]]),
+        ("x^3 + 3.1 > 0", "x^3 + 0.9 > 0", [["taylor", 2]]),
+        ("x*y + 1.1 > 0", "x*y + 0.9 > 0", [["taylor", 4]]),
+        ("cos(x) > 0.1", "0.5 - abs(x) > 0", [["taylor", 4]]),
+        ("x^2 >= 0", "0.5 - x^2 >= 0", [["convex", {"x": "0"}, "0"]]),
+        ("x^2 + y^2 + x*y >= 0", "x^2 + y^2 + 3x*y >= 0", [["convex", {"x": "0", "y": "0"}, "0"]]),
+        ("2.1 - x^2 > 0", "0.9 - x^2 > 0", [["convex", {"x": "0"}, "2"]]),
+        ("x + 1 >= 0", "-x >= 0", [["monotone", "x", "low"], POINT]),
+        ("x + 1 >= 0", "x^2 >= 1", [["derivative", "x", "low"], RANGE, POINT]),
+        ("1 - x^2 >= 0", "x^2 >= 1", [["concave", "x"], POINT, POINT]),
+        ("1 - x^2 >= 0", "abs(x) >= 1", [["concave", "x"], POINT, POINT]),
+        ("abs(x) <= 1", "max(x, 2y) <= 1", [["cases", 0], RANGE, RANGE]),
+        ("max(x, 0.5) > 0", "min(x, 0.5) > 0", [["branch", 0, 1], RANGE]),
+        ("max(x, 0) >= 0", "max(x, 0)*(2 - x) <= 0", [["branch", 0, 1], RANGE]),
+        ("x^2 + 1 >= 2x", "x^2 + 1 >= 3x", [["equals", "(x - 1)^2"], RANGE]),
+        ("1/(x + 2) > 0", "abs(1/x) >= 0", [["positive"], RANGE, RANGE]),
+        ("sqrt(x + 1) >= 0", "sqrt(x) >= 0", [RANGE, RANGE]),
+        (
+            "x^2 + y^2 >= 0",
+            "x^2 - x*(y + 1) + y^2 >= 0",
+            [["separate", {"x": "0"}, "0"], ["convex", {"x": "0"}, "0"], RANGE],
+        ),
+        (
+            "x^2 >= 0",
+            "x^2 > 0",
+            [
+                ["split", "x", "0", "low"],
+                ["monotone", "x", "high"],
+                POINT,
+                ["monotone", "x", "low"],
+            ],
+        ),
+    ],
+)
+def test_steps_prove_the_true_claim_and_not_the_false_one(true, false, steps):
+    assert accepted(true, steps)
+    assert not accepted(false, steps)
+    assert verify.certify(false, **BOX).verdict == "fails"
+
+
+@pytest.mark.parametrize(
+    ("claim", "steps"),
+    [
+        ("sqrt(x) >= 0", [RANGE]),
+        (
+            "x^2 > 0",
+            [["split", "x", "0", "low"], ["monotone", "x", "high"], ["monotone", "x", "low"]],
+        ),
+        (
+            "x^2 > 0",
+            [["split", "x", "0", "high"], ["monotone", "x", "high"], ["monotone", "x", "low"]],
+        ),
+        ("x > 0", [["split", "x", "0.5", "high"], RANGE]),
+        (
+            "x > 0",
+            [["split", "x", "-2", "low"], ["monotone", "x", "low"], ["monotone", "x", "low"]],
+        ),
+        ("x^2 < 1/4", [["branch", -1, 0], RANGE]),
+    ],
+)
+def test_no_part_of_the_box_can_be_left_out(claim, steps):
+    assert not accepted(claim, steps)
+
+
+def test_a_proof_that_the_checker_rejects_is_never_a_verdict(monkeypatch):
+    monkeypatch.setattr(prover, "search", lambda *arguments: [RANGE])
+    assert verify.certify("abs(x - 0.123) > 1e-9", x=(0, 1)).verdict == "undecided"
+
+
+def test_replaying_imports_nothing_of_the_search():
+    code = "import sys, verify.exact.certificates; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    search = ("search", "tactics", "cuts", "newton", "witnesses", "prover")
+    assert "verify.exact.checker" in loaded
+    assert not {f"verify.exact.{name}" for name in search} & set(loaded)

@@ -1,0 +1,116 @@
+"""Seeded property tests against mpmath: of whole verdicts, and of each bound on its own."""
+
+import random
+from collections import Counter
+
+import mpmath
+import pytest
+from flint import arb, ctx
+
+import verify
+from tests.exact import random_claims as claims
+from verify.exact import intervals
+from verify.exact.bounds import hessian, is_convex, mean_value_bound, sag_weights, tangent_bound
+from verify.exact.goals import Goal
+from verify.exact.problems import read_problem
+from verify.exact.taylor import taylor_bound
+from verify.exact.terms import number
+
+ROUNDING = mpmath.mpf(10) ** -45
+
+
+@pytest.fixture(autouse=True)
+def _precision():
+    with mpmath.workdps(claims.DIGITS), ctx.workprec(64):
+        yield
+
+
+def sampled_case(seed, widths):
+    """A random expression on a random box with its sampled values, None where it is undefined."""
+    draw = random.Random(seed)
+    while True:
+        names = ["x", "y", "z"][: draw.choice((1, 1, 2, 2, 3))]
+        text, function = claims.expression(draw, names, draw.randint(2, 4))
+        ranges, values = claims.box(draw, names, widths), []
+        try:
+            for point in claims.points(draw, ranges, 30):
+                try:
+                    values.append(function(point))
+                except claims.Undefined:
+                    values.append(None)
+        except OverflowError:
+            continue
+        return draw, text, function, ranges, values
+
+
+def judge_verdict(seed, timeout=0.5):
+    draw, text, function, ranges, values = sampled_case(seed, (1, 2, 5, 10, 20))
+    least = min((value for value in values if value is not None), default=0)
+    bound = mpmath.nstr(mpmath.mpf(least) + draw.choice((-0.3, -1e-2, -1e-4, -1e-9, 0, 1e-9)), 15)
+    strict = draw.random() < 0.5
+    claim = f"{text} {'>' if strict else '>='} {bound}"
+    result = verify.certify(claim, timeout=timeout, **claims.as_typed(ranges))
+    assert "rejected" not in result.reason, claim
+    if result.verdict == "holds":
+        assert None not in values, claim
+        assert least > mpmath.mpf(bound) - ROUNDING, claim
+    if result.verdict == "fails":
+        point = {name: claims.exact_value(value) for name, value in result.witness.items()}
+        for name, (low, high) in ranges.items():
+            assert claims.real(low) - ROUNDING <= point[name] <= claims.real(high) + ROUNDING
+        try:
+            excess = function(point) - mpmath.mpf(bound)
+        except claims.Undefined:
+            return "undefined"
+        except OverflowError:
+            return "too large to judge"
+        assert excess < ROUNDING, (claim, result)
+        assert "undefined" not in result.reason, (claim, result)
+    return result.verdict
+
+
+def test_no_verdict_is_refuted_by_mpmath():
+    verdicts = Counter(judge_verdict(seed) for seed in range(200))
+    assert min(verdicts[verdict] for verdict in ("holds", "fails", "undefined")) >= 15
+
+
+def judge_bounds(seed):
+    """Check each bound against the sampled values, and name those that came close."""
+    draw, text, _, ranges, values = sampled_case(seed, (1, 1, 2, 4))
+    typed = claims.as_typed(ranges)
+    if None in values or verify.certify(f"0*{text} < 1", timeout=0.2, **typed).verdict != "holds":
+        return []
+    # The Taylor bound is worked out only where it may be positive.
+    shift = 1000 - int(min(values))
+    problem = read_problem(f"{text} + {shift} > 0", typed)
+    goal = Goal(problem.excess, True, problem.box)
+    bounds = {"range": goal.range_of(goal.term)[0], "mean-value": mean_value_bound(goal)}
+    for order in (1, 2, 3, 5):
+        bounds[f"taylor {order}"] = taylor_bound(goal, order)
+    point = {name: number((2 * low + high) / 3) for name, (low, high) in ranges.items()}
+    for sag in (0, 0.01, 1):
+        triangle, weights = hessian(goal), sag_weights(goal, arb(sag))
+        if triangle and is_convex(triangle, weights):
+            bounds[f"convex {sag}"] = tangent_bound(goal, point, weights)
+    least = arb(mpmath.nstr(min(values) + shift + ROUNDING, claims.DIGITS))
+    for name, bound in bounds.items():
+        assert not bound > least, (name, text, ranges)
+    return [name for name, bound in bounds.items() if bound > least - 0.1]
+
+
+def test_no_bound_exceeds_a_sampled_value():
+    close = Counter(name for seed in range(150) for name in judge_bounds(seed))
+    assert close["convex 0"] >= 10
+    assert close["convex 0.01"] >= 10
+    assert min(close[name] for name in ("range", "mean-value", "taylor 2", "taylor 5")) >= 40
+
+
+def test_interval_products_with_infinite_ends_hold_every_product():
+    infinity = float("inf")
+    ends = (-infinity, -3, -0.5, 0, 2, 7, infinity)
+    ranges = [(a, b) for a in ends[:-1] for b in ends[1:] if a <= b]
+    for first in ranges:
+        for second in ranges:
+            low, high = intervals.mul(*(tuple(map(arb, pair)) for pair in (first, second)))
+            finite = [[max(-1e9, min(1e9, end)) for end in pair] for pair in (first, second)]
+            assert all(low <= a * b <= high for a in finite[0] for b in finite[1])
