@@ -1,0 +1,1 @@
+"""Identities between matrices of symbolic size: proved by rewriting, or refuted exactly."""
