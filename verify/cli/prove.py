@@ -11,10 +11,16 @@ import click
 
 from verify.cli.options import OUTPUT_FILE, json_option
 from verify.cli.terminal import print_json, print_table, progress, say
+from verify.errors import InputError
 
 if TYPE_CHECKING:
     from verify.ledger.ledger import Ledger
     from verify.ledger.records import ClaimResult
+
+BUILTIN_SUBJECT = (
+    "Claims of “How do simple rotations affect the implicit bias of Adam?” and "
+    "“Transformation Invariant Continuous Optimization Algorithms”"
+)
 
 
 @click.command("prove", short_help="Check the papers' claims, or your own.")
@@ -27,10 +33,20 @@ if TYPE_CHECKING:
 def command(ids: Sequence[str], claims_file: Path | None, html: Path | None, as_json: bool) -> int:
     """Check claims, step by step. Naming claims by ID shows their steps.
 
+    The report has the named claims, all that they rest on, and their repairs.
+
     Exits with 0 if every verdict is the expected one, so a known error of the paper is no failure.
     """
     from verify.ledger.discovery import builtin_ledger, ledger_from_file
 
+    if (
+        html
+        and claims_file
+        and html.exists()
+        and claims_file.exists()
+        and html.samefile(claims_file)
+    ):
+        raise InputError(f"--html would overwrite the claims file {claims_file}")
     # What a user's claims print must not mix with the answer.
     with progress("Checking claims") as report, redirect_stdout(sys.stderr):
         ledger = ledger_from_file(claims_file) if claims_file else builtin_ledger()
@@ -39,11 +55,29 @@ def command(ids: Sequence[str], claims_file: Path | None, html: Path | None, as_
         for claim_id in chosen:
             results.append(ledger.result(claim_id))
             report(len(results) / len(chosen))
+        if html:
+            _write_report(html, ledger, chosen, claims_file)
     if as_json:
         print_json({"claims": results})
     else:
         _describe(ledger, results, in_detail=bool(ids))
+        if html:
+            say(f"\nWrote the report to {html}")
+        elif not ids:
+            say("\nName a claim to see its steps and witness; --html FILE writes them all.")
     return 0 if all(result.as_expected for result in results) else 1
+
+
+def _write_report(
+    path: Path, ledger: "Ledger", chosen: Sequence[str], claims_file: Path | None
+) -> None:
+    from verify.files.atomic import write_file
+    from verify.ledger.discovery import builtin_ledger
+    from verify.report.contents import gather
+    from verify.report.page import render_page
+
+    subject = f"The claims of {claims_file.name}" if claims_file else BUILTIN_SUBJECT
+    write_file(path, render_page(gather(ledger, chosen, builtin_ledger), subject))
 
 
 def _describe(ledger: "Ledger", results: Sequence["ClaimResult"], in_detail: bool) -> None:
@@ -61,15 +95,15 @@ def _describe(ledger: "Ledger", results: Sequence["ClaimResult"], in_detail: boo
     )
     for result in results if in_detail else surprises:
         _explain(result, with_steps=in_detail)
-    if not in_detail:
-        say("\nName a claim to see its statement, steps and witness; --html FILE writes them all.")
 
 
 def _note(ledger: "Ledger", result: "ClaimResult") -> str:
+    from verify.report.contents import repair_of
+
     if not result.as_expected:
         return f"UNEXPECTED (expected: {result.expected})"
-    repair = f"{result.id}-repaired"
-    return f"see {repair}" if repair in ledger.claims else ""
+    repair = repair_of(ledger, result.id)
+    return f"see {repair}" if repair else ""
 
 
 def _explain(result: "ClaimResult", with_steps: bool) -> None:

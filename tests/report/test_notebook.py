@@ -1,0 +1,68 @@
+import io
+import re
+
+import pytest
+from markdown_it import MarkdownIt
+from PIL import Image
+
+from tests.report import example_claims, markup_claims
+from verify import InputError
+from verify.claims import claim, sampled
+from verify.report.notebook import Walkthrough, picture
+from verify.report.style import new_figure
+
+
+def numbers(steps):
+    return [int(number) for number in re.findall(r"\*\*(\d+)\. ", steps.source)]
+
+
+def test_neighbouring_selections_show_every_step_once():
+    square = Walkthrough(example_claims.square)
+    assert numbers(square.steps(before="case: x < 0")) == [1, 2]
+    assert numbers(square.steps("case: x < 0")) == [3, 4, 5, 6]
+    assert r"$\displaystyle x^{2} > x$ &emsp;✓ holds" in square.steps().source
+
+
+@pytest.mark.parametrize(
+    ("start", "before", "cause"),
+    [
+        ("show: x^3", None, "0 steps"),
+        ("show: x^2", None, "2 steps"),
+        (None, "let:", "0 steps"),
+        ("conclude:", "case: x < 0", "no steps"),
+    ],
+)
+def test_a_selection_that_no_longer_fits_is_an_error(start, before, cause):
+    with pytest.raises(InputError, match=cause):
+        Walkthrough(example_claims.square).steps(start, before)
+
+
+def test_an_unexpected_verdict_is_an_error_unless_asked_for():
+    @claim("wrong")
+    def wrong(proof):
+        proof.conclude(sampled("it is fine", False, {"gap": 2}))
+
+    with pytest.raises(AssertionError, match="wrong: fails"):
+        Walkthrough(wrong)
+    shown = Walkthrough(wrong, strict=False)._repr_markdown_()
+    assert "✗ **fails**" in shown
+    assert "gap = 2" in shown
+
+
+def test_a_claim_of_the_ledger_is_found_by_its_id():
+    assert "✓ **holds**, on symbolic evidence" in Walkthrough("eq44")._repr_markdown_()
+
+
+def test_users_text_stays_text():
+    shown = Walkthrough(markup_claims.everywhere)
+    html = MarkdownIt().render(f"{shown._repr_markdown_()}\n\n{shown.steps().source}")
+    assert "note &quot;'&gt;&lt;/title&gt;" in html
+    assert set(re.findall(r"<(\w+)", html)) <= {"blockquote", "p", "strong", "em", "br", "span"}
+
+
+def test_a_picture_is_a_png_without_metadata():
+    figure = new_figure(2, 1)
+    figure.add_subplot().plot([0, 1], color="red")
+    image = Image.open(io.BytesIO(picture(figure, "a line").png))
+    assert (image.format, image.size, image.info) == ("PNG", (180, 90), {})
+    assert (255, 0, 0) in {colour for _, colour in image.convert("RGB").getcolors()}

@@ -1,0 +1,149 @@
+"""Claims and pictures as notebook outputs that a repository browser can show too."""
+
+import io
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from verify.errors import InputError
+from verify.ledger.claim import Claim
+from verify.ledger.discovery import builtin_ledger
+from verify.ledger.ledger import Ledger
+from verify.ledger.records import ClaimResult, Step
+from verify.report.steps import MARKS, Line, conclusions_of, label_of, lines_of, unchecked_grounds
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+PICTURE_DPI = 90
+PICTURE_COLOURS = 128
+# Of LaTeX. The parts of a conjunction share a line if they are shorter than this together.
+LONGEST_SHARED_LINE = 160
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>&|~#!$]")
+# What would end the formula early, or start a tag.
+_LEAVES_MATH = re.compile(r"[$`\n]|<\S")
+
+
+@dataclass(frozen=True)
+class Markdown:
+    source: str
+
+    def _repr_markdown_(self) -> str:
+        return self.source
+
+    def __repr__(self) -> str:
+        return "<typeset text>"
+
+
+@dataclass(frozen=True)
+class Picture:
+    png: bytes
+    description: str
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, str]]:
+        return self.png, {"alt": self.description}
+
+    def __repr__(self) -> str:
+        return f"<picture: {self.description}>"
+
+
+def picture(figure: "Figure", description: str) -> Picture:
+    """A small PNG, with no metadata."""
+    from PIL import Image
+
+    drawn, packed = io.BytesIO(), io.BytesIO()
+    figure.savefig(drawn, format="png", dpi=PICTURE_DPI)
+    colours = Image.open(drawn).convert("RGB")
+    colours.quantize(PICTURE_COLOURS, Image.Quantize.MAXCOVERAGE).save(packed, "png", optimize=True)
+    return Picture(packed.getvalue(), description)
+
+
+class Walkthrough:
+    """Checks a claim now, and shows its verdict or some of its steps.
+
+    `claim` is an id of the ledger or a function under `@claim`. Text around a claim tells of its
+    expected verdict, so any other is an error, unless `strict` is false.
+    """
+
+    def __init__(self, claim: str | Callable[[], None], strict: bool = True) -> None:
+        declared = getattr(claim, "claim", None)
+        if isinstance(declared, Claim):
+            self.result = Ledger([declared], builtin_ledger).result(declared.id)
+        else:
+            self.result = builtin_ledger().result(str(claim))
+        result = self.result
+        if strict and not result.as_expected:
+            raise AssertionError(f"{result.id}: {result.verdict}: {result.reason}")
+
+    def _repr_markdown_(self) -> str:
+        return _summary(self.result)
+
+    def __repr__(self) -> str:
+        return f"<{self.result.id}: {self.result.verdict}>"
+
+    def steps(self, start: str | None = None, before: str | None = None) -> Markdown:
+        """The steps from one up to another. Each is named by how `rotaverify prove ID` begins it.
+
+        A name must fit exactly one step, so a changed proof raises and never shifts the selection.
+        """
+        first = 0 if start is None else self._place(start)
+        end = len(self.result.steps) if before is None else self._place(before)
+        if first >= end:
+            raise InputError(f"{self.result.id} has no steps from {start!r} up to {before!r}")
+        chosen = enumerate(self.result.steps[first:end], start=first + 1)
+        return Markdown("\n\n".join(_step(number, step) for number, step in chosen))
+
+    def conclusion(self) -> Markdown:
+        return Markdown("\n\n".join(map(_line, conclusions_of(self.result))))
+
+    def _place(self, name: str) -> int:
+        lines = (f"{step.kind}: {step.text}" for step in self.result.steps)
+        places = [place for place, line in enumerate(lines) if line.startswith(name)]
+        if len(places) != 1:
+            raise InputError(f"{len(places)} steps of {self.result.id} begin with {name!r}, not 1")
+        return places[0]
+
+
+def _summary(result: ClaimResult) -> str:
+    source = f" ({_text(result.source)})" if result.source else ""
+    evidence = f", on {result.evidence} evidence" if result.evidence else ""
+    verdict = f"{MARKS[result.verdict]} **{result.verdict}**{evidence}"
+    parts = [f"**{_text(result.id)}**{source}: {verdict}", _text(result.statement)]
+    if result.verdict != "holds":
+        parts.append(f"*Why:* {_text(result.reason)}")
+    if result.witness:
+        entries = (f"{name} = {value}" for name, value in result.witness.items())
+        parts.append(f"*Counterexample:* {_text(', '.join(entries))}")
+    if result.claims_used:
+        parts.append(f"*Rests on:* {_text(', '.join(result.claims_used))}")
+    if trusted := unchecked_grounds(result):
+        parts.append(f"*Takes on trust:* {_text('; '.join(trusted))}")
+    return "\n>\n".join(f"> {part}" for part in parts)
+
+
+def _step(number: int, step: Step) -> str:
+    lines = [_line(line) for line in lines_of(step)]
+    between = " and " if sum(map(len, lines)) < LONGEST_SHARED_LINE else " and  \n&emsp;"
+    head = f"{'&emsp;&emsp;' * step.depth}**{number}. {_text(label_of(step))}**"
+    row = f"{head}&ensp;{between.join(lines)}"
+    if step.verdict:
+        notes = _text("; ".join(filter(None, (step.checker, step.detail))))
+        row += f" &emsp;{MARKS[step.verdict]} {step.verdict}" + (notes and f" ({notes})")
+    if step.why:
+        row += f"  \n{'&emsp;&emsp;' * step.depth}&emsp;*{_text(step.why)}*"
+    return row
+
+
+def _line(line: Line) -> str:
+    if line.latex is None or _LEAVES_MATH.search(line.latex):
+        return _text(line.text)
+    return rf"$\displaystyle {line.latex}$"
+
+
+def _text(text: str) -> str:
+    """On one line, with nothing that Markdown or MathJax would act on."""
+    coded = _MARKUP.sub(lambda match: f"&#{ord(match[0])};", " ".join(str(text).split()))
+    # MathJax reads the rendered page, but pairs no delimiters across elements.
+    return re.sub(r"&#(36|92);", r"<span>\g<0></span>", coded)
