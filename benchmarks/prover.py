@@ -2,6 +2,7 @@
 
 Rotaverify's time covers reading, searching and checking, with no hints. CoqInterval's is that of
 its tactic alone, given hints: neither loading the library nor the kernel's second check at Qed.
+"No proof" means none within ten seconds with the hints tried; better hints may exist.
 """
 
 import json
@@ -116,7 +117,7 @@ def main() -> None:
     def coq_cell(name: str) -> str:
         if name not in coq:
             return "not run"
-        return f"no proof within {COQ_SECONDS}" if coq[name] is None else f"{coq[name]:.3f}"
+        return "no proof" if coq[name] is None else f"{coq[name]:.3f}"
 
     print_table(
         "Classic problems, in seconds",

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 class Problem:
     """`template` is true with `true` in place of {}, and false with `false`.
 
-    `hint` holds the options that CoqInterval's tactic needs, or is None if it cannot state the goal.
+    `hint` holds the options that CoqInterval's tactic needs, or is None if it is not tried.
     """
 
     name: str

@@ -22,7 +22,7 @@ def test_fails_with_an_exact_witness(cli):
 
 
 def test_undecided_says_where_and_what_to_try(cli):
-    outcome = cli("certify", "exp(x-y) >= 1+x-y", "--for", "x, y in [0, 1]", "--timeout", "0.2")
+    outcome = cli("certify", "exp(x-y) >= 1+x-y", "--for", "x, y in [0, 1]", "--timeout", "0.5")
     assert outcome.status == 3
     assert "stuck for x in [" in outcome.out
     assert "--timeout" in outcome.out

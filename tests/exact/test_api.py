@@ -144,6 +144,11 @@ def test_time_runs_out_in_any_thread():
     assert "time ran out" in results[0].reason
 
 
+@pytest.mark.parametrize("claim", ["log(x^3+2) + log(3) >= log(3x^3+6)", "√(x^3+2)√3 >= √(3x^3+6)"])
+def test_algebra_that_could_not_be_interrupted_is_not_started(claim):
+    assert "too close" in verify.certify(claim, x=("7" * 990, "7" * 990)).reason
+
+
 @pytest.mark.parametrize(
     "name", ["timeout", "claim", "lambda", "S", "E", "I", "N", "gamma", "phi", "γ", "x₁", "low"]
 )

@@ -76,9 +76,9 @@ def test_no_verdict_is_refuted_by_mpmath():
 
 def judge_bounds(seed):
     """Check each bound against the sampled values, and name those that came close."""
-    draw, text, _, ranges, values = sampled_case(seed, (1, 1, 2, 4))
+    _, text, _, ranges, values = sampled_case(seed, (1, 1, 2, 4))
     typed = claims.as_typed(ranges)
-    if None in values or verify.certify(f"0*{text} < 1", timeout=0.2, **typed).verdict != "holds":
+    if None in values or verify.certify(f"0*{text} < 1", timeout=1, **typed).verdict != "holds":
         return []
     # The Taylor bound is worked out only where it may be positive.
     shift = 1000 - int(min(values))

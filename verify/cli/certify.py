@@ -23,8 +23,8 @@ class _ClaimCommand(click.Command):
                 index
                 for index, arg in enumerate(args)
                 if arg.startswith("-")
-                and any(sign in arg for sign in "<>≤≥⩽⩾")
-                and not arg.startswith(("--for=", "--save="))
+                and ("<" in arg or ">" in arg or not arg.isascii())
+                and not arg.startswith(("--for=", "--save=", "--timeout="))
             ]
             others = [arg for index, arg in enumerate(args) if index not in claims]
             args = [*others, "--", *(args[index] for index in claims)] if claims else args
@@ -52,8 +52,9 @@ def command(
     """
     from verify.exact.api import certify_text
     from verify.exact.problems import split_ranges
+    from verify.exact.tokens import decoded
 
-    box = split_ranges(ranges)
+    claim, box = decoded(claim), split_ranges(ranges)
     with progress("Proving") as on_progress:
         result = certify_text(claim, box, timeout, on_progress)
     if save and result.certificate:

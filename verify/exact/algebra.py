@@ -9,7 +9,7 @@ import sympy
 
 from verify.errors import InputError
 from verify.exact import constants
-from verify.exact.balls import ALGEBRA_CALLS, check_expandable, is_identically_zero
+from verify.exact.balls import ALGEBRA_CALLS, is_identically_zero
 from verify.exact.clock import TooHard, call_limit
 from verify.exact.normal import Phi, phi
 from verify.exact.terms import (
@@ -30,7 +30,11 @@ from verify.exact.terms import (
 )
 
 _MOST_BITS = 4 * LARGEST.bit_length()
-_MOST_BITS_UNDER_A_ROOT = 2_000_000
+_MOST_BITS_IN_A_PRIME_POWER = 2_000_000
+# SymPy tests what is under a root or a logarithm for primality, and factors polynomials, in
+# single steps that no limit can interrupt.
+_MOST_BITS_UNDER_A_ROOT = 1200
+_HIGHEST_DEGREE = 100
 
 _FUNCTIONS: dict[str, Any] = {
     "abs": sympy.Abs,
@@ -52,7 +56,6 @@ _ARITHMETIC: dict[str, Callable[..., sympy.Expr]] = {
     "neg": lambda a: -a,
     "mul": lambda a, b: a * b,
     "inv": lambda a: 1 / a,
-    "sqrt": sympy.sqrt,
 }
 _NAMES = {function: name for name, function in _FUNCTIONS.items()}
 _RECIPROCALS = {sympy.sec: "cos", sympy.csc: "sin", sympy.coth: "tanh"}
@@ -65,6 +68,9 @@ def to_sympy(term: Term) -> sympy.Expr:
         done[part] = expr = _convert(part, [done[arg] for arg in part.args])
         if not part.variables and _bits(expr) > _MOST_BITS:
             raise TooHard
+        for factor in sympy.Mul.make_args(expr) if part.op == "mul" else ():
+            if factor.is_Pow and factor.base.is_Rational:  # roots merge in a product
+                _check_power(*factor.args)
     return done[term]
 
 
@@ -79,10 +85,16 @@ def _convert(part: Term, args: list[sympy.Expr]) -> sympy.Expr:
         if side is None:
             raise TooHard
         return args[0] if side >= 0 else -args[0] if part.op == "abs" else args[1]
-    if part.op in ("power", "pow"):
-        exponent = args[1] if part.op == "pow" else sympy.Integer(part.value)
+    if part.op in ("power", "pow", "sqrt"):
+        exponent = (
+            args[1]
+            if part.op == "pow"
+            else sympy.Rational(part.value if part.op == "power" else "1/2")
+        )
         _check_power(args[0], exponent)
         return args[0] ** exponent
+    if part.op == "log" and _bits(args[0]) > _MOST_BITS_UNDER_A_ROOT and args[0].is_Rational:
+        raise TooHard
     if part.op == "exp" and args[0].has(sympy.log):
         _check_power(args[0], args[0])  # SymPy turns exp(n·log(a)) into a^n
     return (_ARITHMETIC.get(part.op) or _FUNCTIONS[part.op])(*args)
@@ -92,7 +104,9 @@ def _check_power(base: sympy.Expr, exponent: sympy.Expr) -> None:
     """SymPy raises the base's prime factors to powers up to the exponent's p or q."""
     size = _bits(base)
     for rational in exponent.atoms(sympy.Rational):
-        if size * abs(rational) > _MOST_BITS or size * rational.q > _MOST_BITS_UNDER_A_ROOT:
+        if size * abs(rational) > _MOST_BITS or size * rational.q > _MOST_BITS_IN_A_PRIME_POWER:
+            raise TooHard
+        if rational.q > 1 and size > _MOST_BITS_UNDER_A_ROOT:
             raise TooHard
 
 
@@ -147,6 +161,16 @@ def vanishes(term: Term) -> bool:
         return False
 
 
+def _degree(expr: sympy.Expr) -> int:
+    """Roughly its degree as a polynomial. SymPy takes exp(9x) for the ninth power of exp(x)."""
+    if expr.is_Pow or expr.func == sympy.exp:
+        base, exponent = expr.as_base_exp()
+        numerators = (abs(r.p) for r in sympy.expand(exponent).atoms(sympy.Rational))
+        return max(_degree(base), 1) * int(max(numerators, default=1))
+    inner = [_degree(arg) for arg in expr.args]
+    return sum(inner) if expr.is_Mul else max([int(not expr.is_Rational), *inner])
+
+
 @lru_cache(maxsize=256)
 def factored(term: Term, calls: int) -> Term | None:
     """An equal term whose sign may be plain to see, or None if `calls` are not enough."""
@@ -155,7 +179,8 @@ def factored(term: Term, calls: int) -> Term | None:
             expr = to_sympy(term)
             if is_identically_zero(expr):
                 return ZERO
-            check_expandable(expr)
+            if _degree(expr) > _HIGHEST_DEGREE:
+                return None
             product = sympy.factor(expr)
             return from_sympy(product, {symbol: symbol.name for symbol in expr.free_symbols})
     except (TooHard, InputError, sympy.polys.polyerrors.BasePolynomialError):

@@ -102,7 +102,7 @@ def is_identically_zero(expr: sympy.Expr, squarings: int = 3) -> bool:
     """Whether rewriting by identities leaves 0. Call it inside a `call_limit`."""
     if expr == 0:
         return True
-    check_expandable(expr)
+    _check_expandable(expr)
     plain = expr.rewrite([Phi, phi, sympy.erfc], sympy.erf)
     if _numerator(plain) == 0 or _numerator(sympy.expand_log(plain, factor=True)) == 0:
         return True
@@ -121,7 +121,7 @@ def is_identically_zero(expr: sympy.Expr, squarings: int = 3) -> bool:
     return is_identically_zero(sympy.Add(*above) ** 2 - sympy.Add(*below) ** 2, squarings - 1)
 
 
-def check_expandable(expr: sympy.Expr) -> None:
+def _check_expandable(expr: sympy.Expr) -> None:
     """SymPy would multiply out huge powers in single steps, which no limit can interrupt."""
     exponents = [part.exp for part in expr.atoms(sympy.Pow)]
     exponents += [part.exp for part in expr.atoms(sympy.exp) if part.has(sympy.log)]

@@ -84,7 +84,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _fields(document: Any, path: Path) -> tuple[str, dict[str, tuple[str, str]], list[Any]]:
     version = document.get("format") if isinstance(document, dict) else None
     if type(version) is not int or version < 1:
-        raise _no_certificate(path, 'it has no "format" version')
+        raise _no_certificate(path, 'it needs a "format" version, a whole number such as 1')
     if version > FORMAT:
         raise InputError(
             f"{path} has format {version}, and this Rotaverify reads format {FORMAT}: "

@@ -44,6 +44,9 @@ class Source:
     text: str
     name: str
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", decoded(self.text))
+
     def error(self, position: int, problem: str) -> InputError:
         """The message, then the text with a mark under the position."""
         first, last = max(0, position - _SHOWN_AROUND), position + _SHOWN_AROUND
@@ -55,9 +58,12 @@ class Source:
         )
 
 
-def plain_name(name: str) -> str:
-    """One spelling for x₁ and x1, or µ and μ."""
-    return "".join(map(_plain, name))
+def decoded(text: str) -> str:
+    """Under an ASCII locale a π on the command line arrives as two undecoded bytes."""
+    try:
+        return text.encode("utf-8", "surrogateescape").decode("utf-8")
+    except UnicodeError:
+        return text
 
 
 def tokenize(source: Source) -> list[Token]:
@@ -65,7 +71,7 @@ def tokenize(source: Source) -> list[Token]:
         raise InputError(
             f"{source.name}: {len(source.text):,} characters are past the limit of {MAX_LENGTH:,}"
         )
-    text = plain_name(source.text)
+    text = "".join(map(_plain, source.text))
     tokens: list[Token] = []
     position = 0
     while position < len(text):
