@@ -25,6 +25,15 @@ def test_tables_as_people_save_them(tmp_path, text, encoding):
     assert_array_equal(data.y, Y)
 
 
+def test_columns_of_words_are_the_labels_or_are_left_out_with_a_note(tmp_path):
+    text = "kind,a,b,remark\nred cat,1.5,2,ok\ndog,-3,4.25,\nred\xa0cat,5,6,see 2\n"
+    (tmp_path / "data.csv").write_text(text, encoding="utf-8")
+    data = read_dataset(tmp_path / "data.csv")
+    assert_array_equal(data.x, X)
+    assert_array_equal(data.y, Y)
+    assert [note.split()[0] for note in data.notes] == ["'kind'", "'remark'"]
+
+
 @pytest.mark.parametrize("label", ["Kind", "1"])
 def test_the_label_can_be_named(tmp_path, label):
     (tmp_path / "data.csv").write_text("kind,x,y\n1,1.5,2\n0,-3,4.25\n1,5,6\n")

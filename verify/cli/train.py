@@ -110,6 +110,8 @@ def _experiment_from(flags: Flags) -> tuple["Experiment", "Dataset | None"]:
         )
         return Experiment(plan, model, shared.mixture_from(flags, gamma), samples, typed), None
     data = read_dataset(flags["data"], flags["label"])
+    for note in data.notes:
+        warn(f"{flags['data']}: {note}")
     holdout = parse_float(flags["holdout"], "holdout")
     file = DataFile(
         flags["data"].name, data.fingerprint(), data.features, data.classes, holdout, gamma

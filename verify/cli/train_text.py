@@ -79,6 +79,8 @@ def _compare(prediction: Prediction) -> None:
         say("The run cannot be compared: the limit is for networks with one hidden layer.")
         return
     opening = {True: "The run agrees", False: "The run disagrees", None: "In this run"}
+    if prediction.convergence == "fails":
+        opening[True] = "The run agrees, as some of its neurons miss"
     limit = "that limit" if prediction.signs else "the nearest diagonal"
     say(
         f"{opening[prediction.agrees]}: {100 * prediction.share_at_limit:.4g}% of its neurons are "

@@ -1,6 +1,8 @@
 """A user's own samples, from a table or an .npz file."""
 
 import hashlib
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +17,7 @@ from verify.files.table import Table, read_table
 # In order of preference: beside a "label", a column "y" is a coordinate.
 LABEL_NAMES = ("label", "labels", "class", "target", "y")
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "?")
+_NUMBER = re.compile(r"[-+−($€£]*[.,]?\d")
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +26,7 @@ class Dataset:
     y: Array  # −1 or 1
     features: tuple[str, ...] = ("x₁", "x₂")
     classes: tuple[str, str] = ("−1", "+1")
+    notes: tuple[str, ...] = ()  # what the reader guessed or left out
 
     def take(self, rows: Array | slice) -> "Dataset":
         return Dataset(self.x[rows], self.y[rows], self.features, self.classes)
@@ -57,23 +61,35 @@ def _from_arrays(path: Path, arrays: dict[str, Array], label: str | None) -> Dat
 def _from_table(table: Table, label: str | None) -> Dataset:
     header = table.header or ("",) * table.width
     names = [name or f"column {at}" for name, at in zip(header, table.positions, strict=True)]
-    label_at = _label_column(table, names, label)
+    cells = [[_folded(row.cells[n]) for row in table.rows] for n in range(table.width)]
+    wordy = [n for n in range(table.width) if not any(map(_NUMBER.match, cells[n]))]
+    label_at, notes = _named_column(table, names, label), []
+    if label_at is None:
+        label_at = table.width - 1
+        pairs = [n for n in wordy if len(set(cells[n]) - {""}) == 2 and all(cells[n])]
+        if len(set(cells[-1])) != 2 and len(pairs) == 1:
+            label_at = pairs[0]
+            notes.append(f"{names[label_at]!r} was taken for the labels; --label names another")
+    notes += [f"{names[n]!r} holds no numbers, and was left out" for n in wordy if n != label_at]
     # Pandas and R write the rows' numbers in a first column without a name.
     numbered = not header[0] and all(header[1:])
-    columns = [n for n in range(numbered, table.width) if n != label_at]
+    columns = [n for n in range(numbered, table.width) if n != label_at and n not in wordy]
     if not columns:
         raise InputError(f"{table.path} needs a column of labels and at least one of features")
     x = np.array(table.floats(columns))
-    y, classes = _two_classes(_labels(table, label_at), f"{table.path}: {names[label_at]!r}")
-    return Dataset(x, y, tuple(names[n] for n in columns), classes)
+    labels = _labels(table, label_at, cells[label_at])
+    y, classes = _two_classes(labels, f"{table.path}: {names[label_at]!r}")
+    return Dataset(x, y, tuple(names[n] for n in columns), classes, tuple(notes))
 
 
-def _label_column(table: Table, names: list[str], label: str | None) -> int:
+def _folded(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).casefold()
+
+
+def _named_column(table: Table, names: list[str], label: str | None) -> int | None:
     found = _find(names, [label] if label else LABEL_NAMES)
-    if found is not None:
+    if found is not None or not label:
         return found
-    if not label:
-        return table.width - 1
     if label in map(str, table.positions):
         return table.positions.index(int(label))
     known = ", ".join(map(repr, names))
@@ -85,11 +101,10 @@ def _find(names: Sequence[str], wanted: Sequence[str]) -> int | None:
     return next((folded.index(w.casefold()) for w in wanted if w.casefold() in folded), None)
 
 
-def _labels(table: Table, column: int) -> Array:
-    for row in table.rows:
-        if row.cells[column].casefold() in _MISSING:
+def _labels(table: Table, column: int, words: list[str]) -> Array:
+    for row, word in zip(table.rows, words, strict=True):
+        if word in _MISSING:
             raise InputError(f"{table.where(row, column)}: the label is missing")
-    words = [row.cells[column].casefold() for row in table.rows]
     try:
         return np.array(table.floats([column])).ravel()
     except InputError:

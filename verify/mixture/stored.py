@@ -33,8 +33,8 @@ def read_record(path: Path, kind: str, text: str | None = None) -> dict[str, Any
     text = read_text(path, MOST_MEGABYTES) if text is None else text
     try:
         record = json.loads(text)
-    except (ValueError, RecursionError):
-        record = None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not a saved {kind}: it is not JSON ({error})") from None
     version = record.get("format") if isinstance(record, dict) else None
     if type(version) is int and version > FORMAT:
         raise InputError(
@@ -95,7 +95,7 @@ def save_run(run: Run, path: Path) -> None:
 
 def load_run(path: Path) -> Run:
     arrays = read_archive(path) if is_archive(path) else None
-    record = read_record(path, "run", None if arrays is None else str(arrays.get("record", "")))
+    record = read_record(path, "run", None if arrays is None else str(arrays.get("record", "{}")))
     with refusing_damage(path):
         return _run_from(record, record["arrays"] if arrays is None else arrays)
 

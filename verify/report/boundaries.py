@@ -62,7 +62,7 @@ def boundary_curves(run: Run, window: Window) -> list[Array]:
         *(np.linspace(*ends, CONTOUR_GRID) for ends in (window[:2], window[2:]))
     )
     outputs = run.output(np.column_stack([across.ravel(), up.ravel()])).reshape(across.shape)
-    if not outputs.min() < 0 < outputs.max():
+    if not outputs.min() <= 0 < outputs.max():
         return []
     contour = style.new_figure().add_subplot().contour(across, up, outputs, levels=[0])
     return list(contour.allsegs[0])

@@ -16,6 +16,7 @@ MOST_PANELS = 12
 _COLOURS = (style.PURPLE, style.BLUE, style.ORANGE, style.SKY, style.VERMILION, style.BLACK)
 _MARKERS = "os^vDPX"
 _MOST_QUARTER_TURNS = 16
+_LEAST_SPAN = 0.1  # percentage points
 
 
 def sweep_figure(rows: Sequence[SummaryRow], thresholds: Sequence[Thresholds]) -> Figure:
@@ -53,6 +54,9 @@ def _draw_accuracy(axes: Axes, rows: Sequence[SummaryRow]) -> None:
         axes.vlines(gamma, low, high, color=colour, linewidth=3, alpha=0.4)
     if bayes := next((row.bayes_accuracy for row in rows if row.bayes_accuracy), None):
         axes.axhline(100 * bayes, color=style.GREEN, linestyle="--", label="Bayes")
+    bottom, top = axes.get_ylim()
+    axes.set_ylim(min(bottom, top - _LEAST_SPAN), top + 0.03 * _LEAST_SPAN)
+    axes.ticklabel_format(useOffset=False)
 
 
 def _draw_thresholds(axes: Axes, marks: Thresholds, gammas: Sequence[float]) -> None:
@@ -64,7 +68,9 @@ def _draw_thresholds(axes: Axes, marks: Thresholds, gammas: Sequence[float]) -> 
         "Lemma 1's conclusion": (marks.conclusion, "-.", 0.08),
         "Assumption 2": (marks.assumption2, ":", 0.15),
     }
-    limits = axes.get_xlim()
+    limits = (
+        axes.get_xlim() if len(set(gammas)) > 1 else (first * quarter - 0.05, last * quarter + 0.05)
+    )
     for name, (text, dashes, shade) in statements.items():
         if text is None or (least := float(text)) > quarter / 2:
             axes.set_title(f"{axes.get_title()}\n{name} holds at no γ")
@@ -73,5 +79,4 @@ def _draw_thresholds(axes: Axes, marks: Thresholds, gammas: Sequence[float]) -> 
         for turn in range(first, last):
             ends = turn * quarter + least, (turn + 1) * quarter - least
             axes.axvspan(*ends, label=f"{name} holds (certified)", zorder=0, **look)  # type: ignore[arg-type]
-    if len(set(gammas)) > 1:
-        axes.set_xlim(limits)
+    axes.set_xlim(limits)
