@@ -14,7 +14,7 @@ ROTATION = ("--group", "input-rotation")
 
 OPTIMIZERS = """
 from __future__ import annotations
-import dataclasses, os, sys
+import ctypes, dataclasses, os, sys
 import numpy as np
 
 class Plain:
@@ -40,7 +40,11 @@ late = returning(lambda g: (-g, None) if abs(g).max() < 1e4 else [][0])
 stateless = returning(lambda g: -g)
 flat = returning(lambda g: (g.ravel(), None))
 imaginary = returning(lambda g: (1j * g, None))
-chatty = returning(lambda g: (-g, (print("step"), os.write(1, b"raw"), sys.__stdout__.write("x"))))
+def chatter(g):
+    print("step"), os.write(1, b"raw"), sys.__stdout__.write("x"), ctypes.CDLL(None).puts(b"C")
+    return -g, None
+chatty = returning(chatter)
+def needs_a_rate(eta): return Plain
 number = 3
 init, update = Plain.init, Plain.update
 """
@@ -131,6 +135,7 @@ def test_settings_reach_the_optimizer_with_their_types(cli):
         (["mine.py:number"], "not an optimizer"),
         (["mine.py:frozen", "--set", "lr=1"], "takes no lr"),
         (["mine.py:Configured", "--set", "beta=1"], "beta"),
+        (["mine.py:needs_a_rate"], "eta"),
         (["mine.py:raising"], "ZeroDivisionError"),
         (["mine.py:exiting"], "SystemExit"),
         (["mine.py:late", *ROTATION], "IndexError"),
@@ -164,3 +169,8 @@ def test_a_real_process_prints_clean_json_and_leaves_no_files(folder):
 def test_a_plot_is_drawn_even_with_nothing_to_show(cli, folder, arguments):
     assert cli("symmetry", *arguments, *ROTATION, *QUICK, "--plot", "runs.png").status == 3
     assert (folder / "runs.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_narrow_terminal_gets_whole_verdicts(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    assert "signed-permutation  holds\n" in cli("symmetry", "adam", *QUICK).out

@@ -125,6 +125,7 @@ NO_VERDICT = [
     ("unstable", "same start", descending(lambda g: g * np.random.default_rng().uniform())),
     ("unstable", "same start", leaking()),
     ("unstable", "rounding alone", "soap"),
+    ("unstable", "diverges", descending(lambda g: 1e60 * g)),
     ("vacuous", "did not move", descending(lambda g: 0 * g)),
     ("vacuous", "did not move", descending(lambda g: 1e-30 * g)),
     ("vacuous", "did not move", stepping(lambda g, w, t: (w + g) - g - w)),

@@ -1,11 +1,13 @@
 """`rotaverify symmetry`: which symmetries an optimizer has."""
 
+import ctypes
 import os
 import re
 import shlex
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from verify.symmetry.results import GroupResult, Profile
 
 EXIT_STATUS = {"holds": 0, "holds-to-precision": 0, "fails": 1, "unstable": 3, "vacuous": 3}
+FULL_TABLE_WIDTH = 80
 
 _WORDS = {"true": True, "false": False, "none": None, "null": None, "inf": float("inf")}
 _NAME = re.compile(r"[A-Za-z_][\w-]*|.+:[A-Za-z_][\w.]*", re.ASCII)
@@ -116,14 +119,18 @@ def _print_profile(found: "Profile") -> None:
 
     results = found.groups
     say(f"Symmetries of {found.target}, over {next(iter(results.values())).steps} steps:\n")
-    print_table(
-        ("group", "verdict", "residual", "floor", "evidence"),
-        [
-            (g, r.verdict, share(r.residual), share(r.floor), evidence(r))
-            for g, r in results.items()
-        ],
-    )
-    say("\nThe residual and the noise floor are shares of the distance that the parameters moved.")
+    if shutil.get_terminal_size((FULL_TABLE_WIDTH, 24)).columns < FULL_TABLE_WIDTH:
+        print_table(("group", "verdict"), [(g, r.verdict) for g, r in results.items()])
+        say()
+    else:
+        print_table(
+            ("group", "verdict", "residual", "floor", "evidence"),
+            [
+                (g, r.verdict, share(r.residual), share(r.floor), evidence(r))
+                for g, r in results.items()
+            ],
+        )
+        say("\nThe residual and the noise floor are shares of the distance moved.")
     notes: dict[str, list[str]] = {}
     for group, result in results.items():
         if result.verdict not in ("holds", "fails"):
@@ -181,5 +188,8 @@ def _printing_to_standard_error() -> Iterator[None]:
     finally:
         if sys.__stdout__ is not None:
             sys.__stdout__.flush()
+        # The C library has a buffer of its own. Windows cannot reach it in this way.
+        with suppress(OSError, TypeError, AttributeError):
+            ctypes.CDLL(None).fflush(None)
         os.dup2(saved, 1)
         os.close(saved)

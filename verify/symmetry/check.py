@@ -114,8 +114,8 @@ class _Check:
         self._try_trials()
         tried = list(self.done.values())
         agreed = [comparison for comparison in tried if comparison.finding is Finding.AGREED]
-        if tried[-1].finding is Finding.VIOLATED:
-            shown = self._shrunk(tried[-1])
+        if violation := self._violation():
+            shown = self._shrunk(violation)
             example, residual, floor = counterexample_of(
                 shown, lambda code: self.plan.replay_line(self.group.name, code)
             )
@@ -126,7 +126,7 @@ class _Check:
         else:
             decision = decide(self.subject, tried)
             shown = self._compare(decision.shown.trial, always_calibrate=True)
-            measured = shown.finding not in (Finding.NAN, Finding.STILL)
+            measured = shown.moved > 0 and shown.finding not in (Finding.NAN, Finding.STILL)
             result = GroupResult(
                 decision.verdict,
                 shown.residual if measured else None,
@@ -156,7 +156,7 @@ class _Check:
         return replace(space, shapes=tuple(s for s in space.shapes if self.group.mixes(s) > 1))
 
     def _try_trials(self) -> None:
-        """Stops at the first violation, which is then the last trial in `done`."""
+        """Stops at the first violation."""
         plan = self.plan
         if plan.replay is not None:
             trial = trials.parse_token(plan.replay)
@@ -164,17 +164,19 @@ class _Check:
                 raise InputError(f"{self.subject.name} is tested on live losses only")
             self._fails(trial)
             return
-        drawn = max(
-            min(plan.trials // 3, DEFAULT_TRIALS - len(trials.SWEEP)),
-            plan.trials - len(trials.SWEEP),
-        )
+        # Hypothesis draws what the sweep leaves over, and a share of even a few trials.
+        share = min(plan.trials // 3, DEFAULT_TRIALS - len(trials.SWEEP))
+        drawn = max(plan.trials - len(trials.SWEEP), share)
         if drawn and search.can_use_hypothesis():
             search.explore(self.space, drawn, plan.seed, self._fails)
-        if any(comparison.finding is Finding.VIOLATED for comparison in self.done.values()):
+        if self._violation():
             return
         for trial in self.space.sweep(plan.trials - len(self.done), plan.seed):
             if self._fails(trial):
                 return
+
+    def _violation(self) -> Comparison | None:
+        return next((c for c in self.done.values() if c.finding is Finding.VIOLATED), None)
 
     def _fails(self, trial: Trial) -> bool:
         if trial not in self.done:

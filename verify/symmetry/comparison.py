@@ -26,7 +26,7 @@ OTHER_SEEDS = 12
 class Finding(Enum):
     AGREED = auto()
     VIOLATED = auto()
-    # The runs differ, but rounding can explain it.
+    # The runs differ but rounding can explain it, or one of them ran away.
     PARTED = auto()
     # The runs differ, but so they do with other random numbers.
     RANDOM = auto()
@@ -118,9 +118,11 @@ def compare(
         finding = Finding.NAN
     elif above_rounding:
         finding = Finding.RANDOM
+    elif length <= trial.steps:
+        finding = Finding.PARTED
     elif not (has_moved and is_visible(moved, sizes[-1])):
         finding = Finding.STILL
-    elif length > trial.steps and max(gaps.max(), floors[-1]) <= _agreement(subject) * moved:
+    elif max(gaps.max(), floors[-1]) <= _agreement(subject) * moved:
         finding = Finding.AGREED
     else:
         finding = Finding.PARTED

@@ -1,7 +1,6 @@
 """Finding the optimizer that a user names, and telling which library it was written for."""
 
 import importlib
-import importlib.util
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,7 +12,12 @@ from typing import Any
 from verify.engine.optimizers import OPTIMIZERS, make_optimizer
 from verify.errors import InputError
 from verify.symmetry.adapters.builtin import builtin_subject, with_egop
-from verify.symmetry.adapters.factories import arguments_of, complete_settings, takes_parameters
+from verify.symmetry.adapters.factories import (
+    arguments_of,
+    complete_settings,
+    jax_in_float64,
+    takes_parameters,
+)
 from verify.symmetry.adapters.numpy_pair import numpy_subject
 from verify.symmetry.calibration import examine
 from verify.symmetry.groups import Shape
@@ -46,14 +50,14 @@ def name_of(target: object) -> str:
 
 def resolve(text: str) -> object:
     """The object that `module:name` or `file.py:name` names. A bare file is its own module."""
-    place, _, name = (text, "", "") if text.endswith(".py") else text.rpartition(":")
-    if not place or not (name or place.endswith(".py")):
+    place, _, name = (text, "", "") if _is_file(text) else text.rpartition(":")
+    if not place or not (name or _is_file(place)):
         raise InputError(
             f"no optimizer {text!r}: give one of {', '.join(OPTIMIZERS)}, or egop:NAME, "
             "module:name or file.py:name"
         )
     with blamed_on(place), _explaining_imports():
-        module = _run_file(Path(place)) if place.endswith(".py") else _import(place)
+        module = _run_file(Path(place)) if _is_file(place) else _import(place)
         try:
             return reduce(getattr, name.split("."), module) if name else module
         except AttributeError:
@@ -82,8 +86,6 @@ def _adapt(
         elif not callable(thing):
             raise _not_an_optimizer(name)
         elif takes_parameters(thing, settings):
-            if importlib.util.find_spec("torch") is None:
-                raise _not_an_optimizer(name)
             from verify.symmetry.adapters.pytorch import torch_subject
 
             return torch_subject(name, thing, settings, steps, shape)
@@ -109,10 +111,8 @@ def _build(factory: Any, settings: Mapping[str, Any]) -> Any:
         is_plain_pair = type(built) is tuple and len(built) == 2
         return SimpleNamespace(init=built[0], update=built[1]) if is_plain_pair else built
 
-    if "jax" not in sys.modules:
-        return call()
-    # Constants that a factory computes would otherwise be rounded to float32.
-    with sys.modules["jax"].enable_x64(True):
+    # Constants that a JAX factory computes would otherwise be rounded to float32.
+    with jax_in_float64():
         return call()
 
 
@@ -134,10 +134,15 @@ def _not_an_optimizer(name: str) -> InputError:
     )
 
 
+def _is_file(place: str) -> bool:
+    return place.lower().endswith(".py")
+
+
 def _import(module: str) -> object:
-    # As with `python -m`, modules in the current folder are found, but here they come last.
-    with _on_path(Path.cwd()):
-        return importlib.import_module(module)
+    package = module.partition(".")[0]
+    if Path(f"{package}.py").is_file() or Path(package).is_dir():
+        _search_last(Path.cwd())
+    return importlib.import_module(module)
 
 
 def _run_file(path: Path) -> object:
@@ -149,22 +154,16 @@ def _run_file(path: Path) -> object:
     module.__file__ = str(path.resolve())
     # Dataclasses look their module up by name.
     sys.modules[name] = module
-    with _on_path(path.resolve().parent):
-        # Compiling here, unlike importing, leaves no __pycache__ and never runs a stale copy.
-        exec(compile(path.read_bytes(), module.__file__, "exec"), module.__dict__)
+    _search_last(path.resolve().parent)
+    # Compiling here, unlike importing, leaves no __pycache__ and never runs a stale copy.
+    exec(compile(path.read_bytes(), module.__file__, "exec"), module.__dict__)
     return module
 
 
-@contextmanager
-def _on_path(folder: Path) -> Iterator[None]:
-    added = str(folder) not in sys.path
-    if added:
+def _search_last(folder: Path) -> None:
+    # It stays on the path, as the optimizer may import its neighbours while it runs.
+    if str(folder) not in sys.path:
         sys.path.append(str(folder))
-    try:
-        yield
-    finally:
-        if added and str(folder) in sys.path:
-            sys.path.remove(str(folder))
 
 
 @contextmanager

@@ -1,7 +1,10 @@
 """Calling a function or class that makes an optimizer."""
 
+import importlib
 import inspect
+import sys
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from typing import Any
 
 DEFAULT_RATE = 0.01
@@ -23,7 +26,8 @@ def takes_parameters(factory: Callable[..., Any], settings: Mapping[str, Any]) -
     return (
         first is not None
         and not hasattr(factory, "init")
-        and not getattr(factory, "__module__", "").startswith("optax")
+        and not str(getattr(factory, "__module__", "")).startswith("optax")
+        and ("torch" in sys.modules or first.name == "params")
         and first.kind in (first.POSITIONAL_ONLY, first.POSITIONAL_OR_KEYWORD)
         and first.default is first.empty
         and first.name not in (*_RATE_NAMES, *settings)
@@ -40,3 +44,13 @@ def complete_settings(factory: Callable[..., Any], settings: Mapping[str, Any]) 
             elif arguments[name].default is inspect.Parameter.empty:
                 completed[name] = DEFAULT_RATE
     return completed
+
+
+def jax_in_float64() -> Any:
+    """A context in which JAX, if it is loaded, does not round to float32."""
+    jax = sys.modules.get("jax")
+    if jax is None:
+        return nullcontext()
+    # Older versions keep it in jax.experimental.
+    home = jax if hasattr(jax, "enable_x64") else importlib.import_module("jax.experimental")
+    return home.enable_x64(True)

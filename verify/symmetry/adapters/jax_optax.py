@@ -8,6 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
+from verify.symmetry.adapters.factories import jax_in_float64
 from verify.symmetry.groups import Array
 from verify.symmetry.problems import Loss, Problem
 from verify.symmetry.runs import Stepper, Subject
@@ -18,7 +19,7 @@ _EXTRAS = ((), ("value",), ("value", "grad", "value_fn"), ("obj_fn",))
 
 def optax_subject(name: str, transformation: Any) -> Subject:
     adapter = _Adapter(transformation)
-    return Subject(name, adapter.begin, lambda: jax.enable_x64(True))
+    return Subject(name, adapter.begin, jax_in_float64)
 
 
 class _Adapter:
