@@ -71,7 +71,7 @@ class Shifted(Loss):
         return matrices.inverse(self.inner[0]) @ matrices.symbol("b", DIMENSION)
 
 
-@claim("newton-nonlinear-repaired", source="Beyond the essay")
+@claim("newton-affine", source="Beyond the essay")
 def newton_is_invariant_to_affine_maps(proof: Proof) -> None:
     """Newton's flow is invariant to every invertible affine map f(x) = Ax + b."""
     a, b = group_element("linear"), matrices.symbol("b", DIMENSION)
@@ -127,7 +127,7 @@ def adagrad_cannot_flip_its_squares(proof: Proof) -> None:
     )
 
 
-@claim("adagrad-signed-permutation-repaired", source="Beyond the essay")
+@claim("adagrad-unsigned-squares", source="Beyond the essay")
 def adagrad_is_invariant_to_signs(proof: Proof) -> None:
     """Adagrad's flow is invariant to every signed permutation A, if y is moved by |A|."""
     flow = Flow(methods.ADAGRAD.rule, {"y": "squares"})

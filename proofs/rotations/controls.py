@@ -52,7 +52,7 @@ def adam_is_equivariant(proof: Proof) -> None:
     refute_equivariance(proof, Adam)
 
 
-@claim("adam-rotation-repaired", source="Section 5.2")
+@claim("egop-adam", source="Section 5.2")
 def egop_adam_is_equivariant(proof: Proof) -> None:
     """With EGOP reparameterization and V_U = QᵀV, Adam is equivariant."""
     prove_with_egop(proof, Adam())
@@ -64,7 +64,7 @@ def signgd_is_equivariant(proof: Proof) -> None:
     refute_equivariance(proof, SignGD)
 
 
-@claim("signgd-rotation-repaired", source="Section 5.2")
+@claim("egop-signgd", source="Section 5.2")
 def egop_signgd_is_equivariant(proof: Proof) -> None:
     """With EGOP reparameterization and V_U = QᵀV, SignGD is equivariant."""
     prove_with_egop(proof, SignGD())
@@ -76,7 +76,7 @@ def adagrad_is_equivariant(proof: Proof) -> None:
     refute_equivariance(proof, Adagrad)
 
 
-@claim("adagrad-rotation-repaired", source="Section 5.2")
+@claim("egop-adagrad", source="Section 5.2")
 def egop_adagrad_is_equivariant(proof: Proof) -> None:
     """With EGOP reparameterization and V_U = QᵀV, Adagrad is equivariant."""
     prove_with_egop(proof, Adagrad())

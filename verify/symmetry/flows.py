@@ -1,5 +1,6 @@
 """Continuous optimizers and their discrete updates, as matrix terms of any dimension n."""
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -57,6 +58,8 @@ class _Method:
     placeholders: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        if not callable(self.rule):
+            raise InputError(f"the rule must be a function, not {self.rule!r}")
         if not isinstance(self.placeholders, Mapping):
             raise InputError('placeholders map each name to its role, as in {"y": "point"}')
         for name, role in self.placeholders.items():
@@ -65,7 +68,14 @@ class _Method:
             if name in ("x", "A"):
                 raise InputError(f"the name {name} is taken: give the placeholder another")
 
-    def _checked(self, values: Term | Sequence[Term], state: State) -> State:
+    def _apply(self, leading: Mapping[str, object], state: State) -> State:
+        arguments = (*leading.values(), *state)
+        try:
+            inspect.signature(self.rule).bind(*arguments)
+        except TypeError:
+            names = ", ".join([*leading, "x", *self.placeholders])
+            raise InputError(f"the rule must take ({names})") from None
+        values = self.rule(*arguments)
         results = tuple(values) if isinstance(values, tuple | list) else (values,)
         if len(results) != len(state):
             raise InputError(
@@ -81,7 +91,7 @@ class Flow(_Method):
     """`rule(loss, x, *placeholders)` gives the rate of change of x and of each placeholder."""
 
     def __call__(self, loss: Loss, *state: Term) -> State:
-        return self._checked(self.rule(loss, *state), state)
+        return self._apply({"loss": loss}, state)
 
     def euler(self) -> "Update":
         """Euler's method for this flow."""
@@ -96,7 +106,7 @@ class Update(_Method):
     """`rule(loss, alpha, x, *placeholders)` gives their values after a step of size alpha."""
 
     def __call__(self, loss: Loss, *state: Term) -> State:
-        return self._checked(self.rule(loss, STEP_SIZE, *state), state)
+        return self._apply({"loss": loss, "alpha": STEP_SIZE}, state)
 
     def limit(self) -> Flow:
         """The continuous limit: the change in one step over its size, as that tends to 0."""

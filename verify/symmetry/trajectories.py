@@ -22,10 +22,15 @@ TOLERANCES = (1e-7, 1e-9)
 # No run is trusted beyond this share of the distance moved.
 LEAST_FLOOR = 1e-8
 MOST_SEEDS = 60
-MOST_EVALUATIONS = 5000
+MOST_EVALUATIONS = 4000
+MOST_HARD_PROBLEMS = 3
 EULER_STEPS = (64, 128)
 
 _Field = Callable[[Values], Values]
+
+
+class _TooHardError(NoValueError):
+    """At a discontinuity the integrator would shrink its steps without end."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ def separations(flow: Flow, group: str) -> Iterator[Separation]:
     """Integrates l∘A from z and l from Az, on each drawn problem where both runs are defined."""
     state, matrix = state_of(flow), group_element(group)
     plain, composed = flow(Loss(), *state), flow(Loss().after(matrix), *state)
+    hard = 0
     for seed in range(MOST_SEEDS):
         instance = Instance([*plain, *composed, *state], [SIZE], seed)
         value = Evaluation(instance, Floating())
@@ -52,11 +58,14 @@ def separations(flow: Flow, group: str) -> Iterator[Separation]:
             original = _field(plain, state, instance)
             rough, expected = (_integrate(original, move @ start, tol) for tol in TOLERANCES)
             actual = move @ _integrate(_field(composed, state, instance), start, TOLERANCES[1])
-        except NoValueError:
+        except NoValueError as error:
+            hard += isinstance(error, _TooHardError)
+            if hard == MOST_HARD_PROBLEMS:
+                return
             continue
         if moved := np.abs(expected - expected[:, :1])[:SIZE].max():
-            gap, error = (np.abs(run - expected)[:SIZE].max() / moved for run in (actual, rough))
-            yield Separation(float(gap), max(float(error), LEAST_FLOOR), instance.described())
+            gap, floor = (np.abs(run - expected)[:SIZE].max() / moved for run in (actual, rough))
+            yield Separation(float(gap), max(float(floor), LEAST_FLOOR), instance.described())
 
 
 def step_errors(update: Update, flow: Flow) -> tuple[float, float] | None:
@@ -75,6 +84,8 @@ def step_errors(update: Update, flow: Flow) -> tuple[float, float] | None:
                 for _ in range(steps):
                     point = step(point)
                 errors.append(float(np.abs(point - end).max()))
+        except _TooHardError:
+            break
         except NoValueError:
             continue
         return errors[0], errors[1]
@@ -104,12 +115,11 @@ def _integrate(field: _Field, start: Values, tolerance: float) -> Values:
     def velocity(time: float, point: Values) -> Values:
         nonlocal calls
         calls += 1
-        # At a discontinuity the integrator would shrink its steps without end.
         if calls > MOST_EVALUATIONS:
-            raise NoValueError
+            raise _TooHardError
         return field(point)
 
     run = solve_ivp(velocity, (0, DURATION), start, "DOP853", TIMES, rtol=tolerance, atol=tolerance)
     if not run.success:
-        raise NoValueError
+        raise _TooHardError
     return np.asarray(run.y)

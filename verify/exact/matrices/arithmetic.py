@@ -19,6 +19,7 @@ Values = NDArray[Any]
 
 # In floating point, a matrix that is conditioned worse than this counts as singular.
 WORST_CONDITION = 1e8
+LARGEST_IRRATIONAL_INVERSE = 3
 
 
 class NoValueError(ArithmeticError):
@@ -39,6 +40,13 @@ class Exact:
 
     def inverse(self, matrix: Values) -> Values:
         square = sympy.Matrix(matrix.tolist())
+        if all(entry.is_Rational for entry in square):
+            rational = square.to_DM().to_field()
+            if rational.det() == 0:
+                raise NoValueError
+            return self.array(rational.inv().to_Matrix().tolist())
+        if len(matrix) > LARGEST_IRRATIONAL_INVERSE:
+            raise NoValueError
         determinant = sympy.expand(square.det(method="berkowitz"))
         if not sign_of(determinant):
             raise NoValueError

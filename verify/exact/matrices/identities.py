@@ -14,6 +14,7 @@ from verify.exact.matrices.instances import Instance, matrix_text
 from verify.exact.matrices.rewriting import Rewriter
 from verify.exact.matrices.rules import Rule
 from verify.exact.matrices.terms import Term, common_shape, parts_of
+from verify.exact.matrices.words import TooManyWordsError
 from verify.results import Verdict
 
 Equation = tuple[Term, Term]
@@ -49,7 +50,8 @@ def decide(equations: Sequence[Equation]) -> Decision:
         return _by_arithmetic(equations, Instance(sides, [1], seed=0))
 
     rewriter = Rewriter()
-    rewritten = all(not rewriter.expand(left - right).words for left, right in equations)
+    obstacle = _obstacle(rewriter, equations)
+    rewritten = obstacle is None
     for instance in _instances(sides, TEST_SIZES if rewritten else WITNESS_SIZES, not rewritten):
         if rewritten and _agree_in_floats(equations, instance):
             return Decision("holds", tuple(rule for rule in Rule if rule in rewriter.used))
@@ -57,8 +59,16 @@ def decide(equations: Sequence[Equation]) -> Decision:
             return decision
     if rewritten:
         return Decision("undecided", reason="no matrices were found for which it is defined")
-    reason = "the rules do not make the sides equal, and no small counterexample was found"
-    return Decision("undecided", reason=reason)
+    return Decision("undecided", reason=f"{obstacle}, and no small counterexample was found")
+
+
+def _obstacle(rewriter: Rewriter, equations: Sequence[Equation]) -> str | None:
+    """Why rewriting does not prove the equations, unless it does."""
+    try:
+        differs = any(rewriter.expand(left - right).words for left, right in equations)
+    except TooManyWordsError as error:
+        return str(error)
+    return "the rules do not make the sides equal" if differs else None
 
 
 def _instances(

@@ -18,7 +18,7 @@ _ENTRIES = (1, 2, 3, -1, -2)
 _SCALARS = tuple(map(sympy.S, (Rational(1, 2), Rational(1, 3), 1, 2, 3, -1, Rational(-1, 2), -2)))
 # Cosines and sines that are rational.
 _TURNS = ((Rational(3, 5), Rational(4, 5)), (Rational(12, 13), Rational(-5, 13)))
-MOST_ENTRIES = 10**4
+MOST_ENTRIES = 10**5
 
 
 @dataclass(frozen=True)

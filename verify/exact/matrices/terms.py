@@ -97,7 +97,8 @@ def symbol(name: str, rows: Any, columns: Any = 1, kind: str = "general") -> Ter
 
 def explicit(rows: Sequence[Sequence[Any]]) -> Term:
     """A matrix with the given exact entries."""
-    if len({len(row) for row in rows}) != 1:
+    nested = all(isinstance(row, Sequence) for row in rows)
+    if not nested or len({len(row) for row in rows}) != 1:
         raise InputError("an explicit matrix needs rows of one length")
     entries = tuple(tuple(map(_scalar, row)) for row in rows)
     return Term("explicit", _shape(len(rows), len(rows[0])), data=entries)

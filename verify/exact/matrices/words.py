@@ -8,10 +8,16 @@ from operator import add, matmul
 import sympy
 from sympy import Expr
 
+from verify.errors import InputError
 from verify.exact.matrices.terms import ORTHOGONAL_KINDS, Shape, Term
 
 # The factors of a product. With none it is the identity.
 Word = tuple[Term, ...]
+MOST_WORDS = 2000
+
+
+class TooManyWordsError(InputError):
+    """Each factor that is a sum can double the number of words."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,8 @@ def _collected(shape: Shape, summands: Iterable[tuple[Word, Expr]]) -> Combinati
     totals: dict[Word, Expr] = {}
     for word, coefficient in summands:
         totals[word] = totals.get(word, sympy.S.Zero) + coefficient
+        if len(totals) > MOST_WORDS:
+            raise TooManyWordsError(f"multiplied out, it has more than {MOST_WORDS} products")
     tidy = {word: _tidy(total) for word, total in totals.items()}
     return Combination(shape, {word: total for word, total in tidy.items() if total != 0})
 
