@@ -97,6 +97,16 @@ EXP_TANGENT = Fact("exp lies above its tangent at 0", exp(x) >= 1 + x)
 EXP_ONE = Fact(
     "exp passes 1 at 0", And(Equivalent(x > 0, exp(x) > 1), Equivalent(x < 0, exp(x) < 1))
 )
+HYPERBOLIC_GROWTH = Fact(
+    "cosh x and x sinh x grow with the size of x",
+    Implies(
+        x**2 <= y**2,
+        And(exp(x) + exp(-x) <= exp(y) + exp(-y), x * (exp(x) - exp(-x)) <= y * (exp(y) - exp(-y))),
+    ),
+)
+HYPERBOLIC_LEAST = Fact(
+    "cosh x ≥ 1 and x sinh x ≥ 0", And(exp(x) + exp(-x) >= 2, x * (exp(x) - exp(-x)) >= 0)
+)
 LOG_TANGENT = Fact("log lies below its tangent at 1", Implies(x > 0, log(x) <= x - 1))
 
 ALL_FACTS = {name: value for name, value in dict(globals()).items() if isinstance(value, Fact)}
