@@ -2,7 +2,7 @@
 
 _ROTATIONS = (
     "mixture", "parameters", "gradient_steps", "gradient", "bounds", "lemma1", "convergence",
-    "theorem1", "exact_condition", "arc", "cone", "error_rates",
+    "theorem1", "exact_condition", "arc", "cone", "cusp", "error_rates",
 )  # fmt: skip
 
 # The order of the table. A module that is not listed is still found, and comes last.

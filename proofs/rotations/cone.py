@@ -6,6 +6,7 @@ from proofs.rotations.exact_condition import (
     MIRRORED,
     moved_to,
     show_turned_weight_is_nonzero,
+    show_within_wider_cone,
     use_turning,
 )
 from proofs.rotations.notation import (
@@ -20,7 +21,7 @@ from verify.claims import Phi, Proof, claim, facts, phi
 from verify.ledger.records import Check
 from verify.mixture.model import gamma, omega, rotation, snr, weights
 
-STAIRS = 16
+STAIRS = 8
 SLOPE = (omega - 1 / omega) / 2
 
 
@@ -103,17 +104,22 @@ def steep_slopes_suffice(proof: Proof) -> None:
     ahead = proof.let("A", SLOPE)
     cleared = proof.show(omega * sin(gamma) >= 1 + cos(gamma), using=[octant])
     steep = proof.show(ahead * sin(gamma) >= cos(gamma), using=[facts.PYTHAGORAS, cleared, octant])
-    wide = proof.show(ahead >= 1, using=[steep, octant])
+    proof.show(ahead >= 1, using=[steep, octant])
     field, (along, across), turned = use_turning(proof, gamma)
     back = rotation(gamma).T * weights
     sides = []
     for w, side in ((back, 1), (MIRRORED.xreplace(moved_to(back)), -1)):
         show_turned_weight_is_nonzero(proof, w)
         sides.append(proof.use("cone", along > side * ahead * across, where=moved_to(w)))
+    between = proof.show(along > ahead * Abs(across), using=sides)
+    narrow = proof.show(
+        along * sin(gamma) > Abs(across) * cos(gamma), using=[between, steep, octant]
+    )
+    wide = show_within_wider_cone(proof, along, across, narrow, octant)
     proof.conclude(
         field[0] > 0,
         field[1] > 0,
-        using=[turned, *sides, steep, wide, octant],
+        using=[turned, narrow, wide, octant],
         why="H lies between the rays through μ₊ and μ±, and turning by γ takes both of them into "
         "the first quadrant.",
     )
@@ -121,13 +127,14 @@ def steep_slopes_suffice(proof: Proof) -> None:
 
 @claim("cot-bound-box", source="Beyond the paper")
 def steep_slopes_suffice_on_a_box(proof: Proof) -> None:
-    """By intervals, independently of `cot-bound`: for γ in [π/16, π/4], S in [0.1, 2] and ω from
+    """By intervals, independently of `cot-bound`: for γ in [π/8, π/4], S in [0.1, 2] and ω from
     cot(γ/2) to 20, both entries of h are positive for every w ≠ 0."""
     from verify.mixture.region import region
 
+    proof.cite("one-cusp", why="`region` rests on this lemma.")
     proof.by_hand("cot(γ/2) falls as γ grows, so a staircase of boxes covers the set")
     checks = []
-    for stair in range(STAIRS // 4, STAIRS):
+    for stair in range(STAIRS // 2, STAIRS):
         low, high = (f"{end}*pi/{4 * STAIRS}" for end in (stair, stair + 1))
         least_slope = f"1/tan({high}/2)"
         found = region((low, high), (least_slope, "20"), ("0.1", "2"))

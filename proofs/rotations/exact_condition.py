@@ -34,6 +34,12 @@ def show_turned_weight_is_nonzero(proof: Proof, w: Matrix) -> None:
     proof.show(w.dot(w) > 0, using=[same])
 
 
+def show_within_wider_cone(proof: Proof, along: Symbol, across: Symbol, *known: Step) -> Step:
+    """A vector within γ ≤ π/4 of the first axis is within π/2 − γ of it."""
+    forward = proof.show(along > Abs(across), using=known)
+    return proof.show(along * cos(gamma) > Abs(across) * sin(gamma), using=[forward, *known])
+
+
 @claim("field-turns", source="Beyond the paper")
 def field_turns_with_the_data(proof: Proof) -> None:
     """h at the angle γ is U(γ) times H(Uᵀw), where H is h at the angle 0."""
@@ -115,7 +121,7 @@ def signs_at_every_other_angle(proof: Proof) -> None:
     show_turned_weight_is_nonzero(proof, back)
     cone = along * sin(gamma) > Abs(across) * cos(gamma)
     narrow = proof.use("lemma1-cone", cone, where=moved_to(back))
-    wide = proof.show(along * cos(gamma) > Abs(across) * sin(gamma), using=[narrow, octant])
+    wide = show_within_wider_cone(proof, along, across, narrow, octant)
     sizes = Abs(cos(angle)), Abs(sin(angle))
     folded = proof.show(
         Or(*(And(*entrywise(pair, (cos(gamma), sin(gamma)))) for pair in (sizes, sizes[::-1]))),

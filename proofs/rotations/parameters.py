@@ -49,6 +49,7 @@ def limit_holds_beyond_lemma1(proof: Proof) -> None:
     from verify.mixture.feasibility import feasible
 
     proof.cite("arc-condition")
+    proof.cite("one-cusp", why="`feasible` rests on this lemma.")
     answer = feasible("pi/32", "2(1+sqrt(2))", "1.15", digits=10)
     proof.conclude(
         _found("Assumption 2", answer.assumption2.verdict, "fails"),

@@ -68,3 +68,10 @@ def test_links_lead_somewhere(page):
     prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
     targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_fact_is_documented():
+    from verify.claims import facts
+
+    page = (ROOT / "docs/writing-claims.md").read_text(encoding="utf-8")
+    assert [name for name in vars(facts) if f"`{name}`" not in page] == []

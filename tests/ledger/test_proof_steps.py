@@ -257,3 +257,8 @@ def test_a_false_fact_is_caught():
     result = implication([x > 5], phi(x) < Rational(1, 4), using=[false_fact])
     assert result.verdict == "undecided"
     assert "φ is tiny" in result.reason
+
+
+@pytest.mark.parametrize("huge", [(x + y + z + 1) ** 500, sin(10**6 * x) ** 2])
+def test_an_identity_too_large_to_multiply_out_is_not_attempted(huge):
+    assert outcome(lambda proof: proof.show(Eq(huge, x))).verdict == "undecided"

@@ -28,6 +28,8 @@ def test_verdict_is_the_expected_one(claim_id):
     found = result(claim_id)
     assert found.verdict == found.expected != "undecided", found.reason
     assert bool(found.witness) == (found.verdict == "fails")
+    leading_up = (step for step in found.steps if step.kind not in ("conclude", "cross-check"))
+    assert [step.text for step in leading_up if step.verdict not in (None, "holds")] == []
 
 
 def test_known_verdicts():

@@ -74,7 +74,7 @@ def rebuilt(module_name, claim_id, old, new):
 def test_a_broken_proof_does_not_hold(module, claim_id, change):
     result = rebuilt(module, claim_id, *change)
     assert result.verdict != "holds"
-    assert "it raised" not in result.reason
+    assert not result.reason.startswith("it raised")
 
 
 def test_a_harmless_change_still_holds():

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from verify.errors import InputError
 
+_DESCRIPTOR_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
+
 
 def check_writable(path: Path) -> None:
     """Refuse an unusable output path, so that no work is done in vain."""
@@ -43,7 +45,8 @@ def write_file(path: Path, content: str | bytes) -> None:
     check_writable(path)
     try:
         if _is_stream(path):
-            path.write_bytes(data)
+            with path.open("ab") as stream:
+                stream.write(data)
         else:
             _replace(path.resolve(), data)
     except BrokenPipeError:
@@ -67,8 +70,8 @@ def _replace(target: Path, data: bytes) -> None:
 
 
 def _is_stream(path: Path) -> bool:
-    # Renaming over a device or a pipe would destroy it.
-    return path.exists() and not path.is_file()
+    # Renaming over a device or a pipe would destroy it; /dev/stdout may lead to a plain file.
+    return path.exists() and (not path.is_file() or path.parent in _DESCRIPTOR_FOLDERS)
 
 
 def _scratch_beside(target: Path) -> Path:

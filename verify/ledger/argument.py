@@ -19,6 +19,8 @@ from verify.ledger.printing import plain
 from verify.ledger.records import Check, Evidence, Step, Theorem, Witness
 
 PROVER_SECONDS = 60.0
+# Once a step is unproved the claim cannot hold, and the steps built on it would fail slowly.
+_SKIPPED = "not checked, because an earlier step is unproved"
 
 Citations = Iterable[Fact | Step]
 Box = Mapping[Symbol, tuple[Any, Any]]
@@ -103,7 +105,7 @@ class Argument:
     ) -> Step:
         """Check a statement, record the step, and know the statement if it follows."""
         check_formula(goal)
-        outcome: Grounds | str | None = self.gap_in_domain(goal, hints)
+        outcome: Grounds | str | None = _SKIPPED if self.flaws else self.gap_in_domain(goal, hints)
         if outcome is None:
             outcome = self._on_box(goal, box, hints) if box else self._from_knowledge(goal, hints)
         if isinstance(outcome, str):

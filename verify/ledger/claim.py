@@ -41,7 +41,8 @@ def check_claim(claim: Claim, result_of: Callable[[str], ClaimResult]) -> ClaimR
         raise
     except BaseException as error:
         # A claim may be a user's code, and may even call sys.exit.
-        verdict, evidence, reason = "undecided", None, _raised(claim, error)
+        troubles = [*argument.flaws[:1], _raised(claim, error)]
+        verdict, evidence, reason = "undecided", None, "; then ".join(troubles)
     return ClaimResult(
         id=claim.id,
         statement=claim.statement,

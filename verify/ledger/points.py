@@ -1,7 +1,7 @@
 """Looks for exact points: one that meets the assumptions, or one that refutes a conclusion."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import sympy
@@ -35,19 +35,27 @@ def exact_point(values: Mapping[Symbol, Any]) -> Point:
 
 def satisfies(knowledge: Knowledge, formulas: Sequence[Boolean], point: Point) -> bool:
     """Whether every formula is, for certain, defined and true at the point."""
-    variables = knowledge.variables_in(*formulas)
-    if any(v not in point or (v.is_integer and not point[v].is_Integer) for v in variables):
-        return False
-    conditions = [c for variable in variables for c in sign_conditions(variable)]
-    for formula in formulas:
-        conditions += [*knowledge.domain(formula), formula]
-    return all(truth_at(knowledge.unfold(c), point) for c in dict.fromkeys(conditions))
+    return _first_satisfying(knowledge, formulas, [point]) is not None
 
 
 def find_point(knowledge: Knowledge, formulas: Sequence[Boolean], hint: Point) -> Point | None:
     """A point that satisfies the formulas, trying those that agree with the hint first."""
-    candidates = _candidates(knowledge, formulas, hint)
-    return next((point for point in candidates if satisfies(knowledge, formulas, point)), None)
+    return _first_satisfying(knowledge, formulas, _candidates(knowledge, formulas, hint))
+
+
+def _first_satisfying(
+    knowledge: Knowledge, formulas: Sequence[Boolean], points: Iterable[Point]
+) -> Point | None:
+    variables = knowledge.variables_in(*formulas)
+    conditions = [c for variable in variables for c in sign_conditions(variable)]
+    for formula in formulas:
+        conditions += [*knowledge.domain(formula), formula]
+    unfolded = [knowledge.unfold(condition) for condition in dict.fromkeys(conditions)]
+    for point in points:
+        complete = all(v in point and (point[v].is_Integer or not v.is_integer) for v in variables)
+        if complete and all(truth_at(condition, point) for condition in unfolded):
+            return point
+    return None
 
 
 def _candidates(knowledge: Knowledge, formulas: Sequence[Boolean], hint: Point) -> Iterator[Point]:

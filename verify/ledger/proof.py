@@ -20,6 +20,8 @@ from verify.ledger.printing import plain
 from verify.ledger.records import Check, ClaimResult, Step
 from verify.ledger.runs import Run
 
+_BECAUSE = ", going back to: "
+
 
 class Proof:
     """Handed to a claim's function. Every symbol is real, and `why` is a note for the reader."""
@@ -165,7 +167,9 @@ class Proof:
     def _record_citation(self, result: ClaimResult, why: str) -> Step:
         text = f"{result.id} holds"
         if result.verdict != "holds":
-            detail = f"its verdict is “{result.verdict}” ({result.reason})"
+            # Only the cause at the end of a chain of claims is worth repeating.
+            cause = result.reason.rpartition(_BECAUSE)[2]
+            detail = f"its verdict is “{result.verdict}”{_BECAUSE}{cause}"
             return self._argument.record(Step("cite", text, why, "undecided", detail=detail))
         return self._argument.record(
             Step("cite", text, why, "holds", result.evidence, "the ledger")

@@ -120,7 +120,7 @@ class Run:
     def _fixed(self, value: Any) -> Expr:
         term = exact_term(value)
         if self._argument.is_moving(term):
-            raise InputError(f"{term} changes along the run, and has no known limit")
+            raise InputError(f"{plain(term)} changes along the run, and has no known limit")
         return term
 
     def _at(self, formula: Boolean, state: Mapping[Symbol, Expr]) -> Boolean:

@@ -76,6 +76,7 @@ def field() -> ImmutableMatrix:
     return gradient().applyfunc(lambda entry: _collected(in_terms_of_snr(-entry / (sigma * a))))
 
 
+@cache
 def in_terms_of_snr(expression: Expr) -> Expr:
     """Puts Sσ for μ, and cancels σ inside Φ and φ."""
     return expression.subs(mu, snr * sigma).replace(

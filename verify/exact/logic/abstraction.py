@@ -51,6 +51,7 @@ class Abstraction:
         self._unfolded = unfolded
         self._translations: dict[Basic, Smt] = {}
         self._unknowns: dict[object, Smt] = {}
+        self.abbreviations: set[str] = set()
         self.meanings: dict[str, list[Smt]] = {}
         self.ingredients: dict[str, frozenset[str]] = {}
 
@@ -85,7 +86,9 @@ class Abstraction:
 
     def _symbol(self, symbol: Symbol) -> Smt:
         if symbol in self._definitions:
-            return self._unknown(symbol, "(= {0} {1})", self.translate(self._definitions[symbol]))
+            name = self._unknown(symbol, "(= {0} {1})", self.translate(self._definitions[symbol]))
+            self.abbreviations.add(name.text)
+            return name
         signs = [_RELATIONS.get(sign.rel_op, sign.rel_op) for sign in sign_conditions(symbol)]
         return self._unknown(symbol, f"({signs[0]} {{0}} 0.0)" if signs else None)
 

@@ -1,5 +1,6 @@
 """Identities by expansion. No numerical test, and none of `simplify`'s heuristics."""
 
+import math
 from functools import lru_cache
 
 import sympy
@@ -7,6 +8,9 @@ from sympy import Expr
 
 from verify.exact.logic.formulas import KINKED_FUNCTIONS
 from verify.exact.normal import Phi, phi
+
+# SymPy cannot be interrupted, so it does not start on a longer sum than this.
+MOST_TERMS = 5_000
 
 _OPAQUE = (Phi, phi, *KINKED_FUNCTIONS)
 
@@ -26,9 +30,11 @@ def expands_to_zero(expression: Expr) -> bool:
 
 @lru_cache(maxsize=4096)
 def normal_form(expression: Expr) -> Expr:
-    """Multiplied out, with angle sums opened and no square of a sine left."""
-    if expression.has(sympy.sin, sympy.cos):
+    """Multiplied out, with angle sums opened and no square of a sine left, if that is quick."""
+    if expression.has(sympy.sin, sympy.cos) and _size(expression, in_waves=True) <= MOST_TERMS:
         expression = sympy.expand_trig(expression)
+    if _size(expression) > MOST_TERMS:
+        return expression
     expanded = sympy.expand(expression)
     lowered = {
         power: power.base ** (power.exp % 2)
@@ -37,3 +43,23 @@ def normal_form(expression: Expr) -> Expr:
         if isinstance(power.base, sympy.sin) and power.exp.is_Integer and power.exp > 1
     }
     return sympy.expand(expanded.xreplace(lowered)) if lowered else expanded
+
+
+def _size(expression: Expr, in_waves: bool = False) -> int:
+    """About how many terms multiplying out would make, in the sum itself or in some part."""
+    sizes: dict[Expr, int] = {}
+    for part in sympy.postorder_traversal(expression):
+        inner = [min(sizes[argument], MOST_TERMS + 1) for argument in part.args]
+        if part.is_Add:
+            sizes[part] = sum(inner)
+        elif part.is_Mul:
+            sizes[part] = math.prod(inner)
+        elif part.is_Pow and part.exp.is_Rational:
+            degree = min(abs(int(part.exp)), MOST_TERMS)
+            sizes[part] = math.comb(inner[0] + degree - 1, degree)
+        elif in_waves and isinstance(part, sympy.sin | sympy.cos):
+            multiples = (term.as_coeff_Mul()[0] for term in sympy.Add.make_args(part.args[0]))
+            sizes[part] = math.prod(2 * abs(m.p) ** 2 for m in multiples) // 2
+        else:
+            sizes[part] = 1
+    return max(sizes.values())

@@ -1,5 +1,6 @@
 """Asks Z3 whether a goal follows, offering the most relevant hypotheses first."""
 
+import time
 from collections.abc import Iterator, Sequence
 
 import sympy
@@ -9,9 +10,10 @@ from verify.exact.logic.abstraction import Abstraction, Smt, fill, unknowns_in
 
 # Z3's own count of work, so that an answer does not depend on how busy the machine is.
 EFFORTS = (10_000, 100_000, 1_000_000)
-# A backstop for the few routines that do not count their work.
-BACKSTOP_MILLISECONDS = 10_000
-_ENGINES = ("smt", "qfnra-nlsat")
+# Backstops for the few routines that do not count their work: for one try, and for all of them.
+BACKSTOP_MILLISECONDS = 5_000
+GIVE_UP_CPU_SECONDS = 5.0
+_ENGINES = ("qfnra-nlsat", "smt")
 
 
 def follows(
@@ -20,8 +22,11 @@ def follows(
     """Whether Z3 shows that the goal follows. False only means "not shown"."""
     core = [*cited, fill("(not {0})", goal)]
     open_problems = list(dict.fromkeys(_widening_problems(core, known, abstraction)))
+    deadline = time.process_time() + GIVE_UP_CPU_SECONDS
     for effort in EFFORTS:
         for problem in list(open_problems):
+            if time.process_time() > deadline:
+                return False
             for engine in _ENGINES:
                 answer = _solver(problem, engine, effort).check()
                 if answer == z3.unsat:
@@ -58,8 +63,12 @@ def _widening_problems(
     def widened(unknowns: frozenset[str]) -> Iterator[frozenset[str]]:
         while True:
             yield unknowns
-            wider = unknowns.union(*(abstraction.ingredients[name] for name in unknowns))
-            if wider == unknowns:
+            # Abbreviations are opened last, because they are what keeps a step small.
+            for opened in (unknowns - abstraction.abbreviations, unknowns):
+                wider = unknowns.union(*(abstraction.ingredients[name] for name in opened))
+                if wider != unknowns:
+                    break
+            else:
                 return
             unknowns = wider
 

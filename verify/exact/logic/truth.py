@@ -8,7 +8,7 @@ from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
-from verify.exact.balls import sign_of
+from verify.exact.balls import enclose, sign_of
 from verify.exact.logic.formulas import domain_conditions
 
 Point = Mapping[Symbol, Expr]
@@ -25,6 +25,10 @@ class _UnknownSignError(Exception):
 def truth_at(formula: Boolean, point: Point) -> bool | None:
     """True or False for certain. None where it is undefined or too close to call."""
     if isinstance(formula, Relational):
+        # Most points are settled by one ball, which is finite only where both sides are defined.
+        gap = enclose(formula.lhs, point) - enclose(formula.rhs, point)
+        if gap.is_finite() and not gap.contains(0):
+            return (1 if gap > 0 else -1) in _TRUE_FOR_SIGNS[formula.rel_op]
         try:
             defined = all(_holds(condition, point) for condition in domain_conditions(formula))
             return _holds(formula, point) if defined else None
