@@ -1,0 +1,60 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Extra arguments for pytest, such as ARGS="-k grid".
+ARGS ?=
+PYTEST := $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadgroup $(ARGS)
+
+.PHONY: prove setup test test-adapters test-browser test-docs test-install lint notebooks \
+	atlas bench
+
+# `feasible` exits with 1 here, because the paper's own parameters miss its Assumption 2.
+prove: setup
+	@$(BIN)/rotaverify feasible --gamma pi/4 --omega "2(1+sqrt(2))" --snr 1.15 || [ $$? -eq 1 ]
+	@echo
+	@$(BIN)/rotaverify prove
+
+setup: .venv/.with-test
+
+test: setup
+	$(PYTEST)
+
+test-adapters: setup .venv/.with-atlas .venv/.with-dask
+	$(PYTEST) tests/adapters
+
+# Needs chromium on the PATH.
+test-browser: setup .venv/.with-dev
+	$(PYTEST) tests/browser
+
+test-docs: setup .venv/.with-atlas
+	$(PYTEST) tests/docs
+
+test-install: setup .venv/.with-dev
+	$(PYTEST) tests/install
+
+lint: .venv/.with-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+notebooks: setup .venv/.with-notebooks
+	$(BIN)/python -m pytest -q tests/notebooks
+	$(BIN)/python notebooks/run.py $(ARGS)
+
+atlas: .venv/.with-atlas
+	$(BIN)/python benchmarks/atlas.py
+
+BENCHMARKS ?= ledger feasibility region prover engine reproduction symmetry
+
+bench: setup .venv/.with-atlas
+	@for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py || exit; done
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "Python 3.11 or later is needed: try make PYTHON=python3.12" >&2; exit 1; }
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+# One marker file for each extra of pyproject.toml.
+.venv/.with-%: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	@touch $@
