@@ -3,7 +3,13 @@
 _ROTATIONS = (
     "mixture", "parameters", "gradient_steps", "gradient", "bounds", "lemma1", "convergence",
     "theorem1", "exact_condition", "arc", "cone", "cusp", "error_rates",
+    "algorithm1", "definition2", "lemma5", "lemma6", "descent", "lemma7", "egop_spectrum",
+    "lemma8", "theorem5", "theorem2", "controls", "shampoo_steps", "theorem6", "soap",
 )  # fmt: skip
+_INVARIANCE = ("limits", "groups", "euler", "functor")
 
 # The order of the table. A module that is not listed is still found, and comes last.
-READING_ORDER = tuple(f"proofs.rotations.{name}" for name in _ROTATIONS)
+READING_ORDER = (
+    *(f"proofs.rotations.{name}" for name in _ROTATIONS),
+    *(f"proofs.invariance.{name}" for name in _INVARIANCE),
+)

@@ -62,6 +62,8 @@ class Argument:
         return step
 
     def record_check(self, kind: str, check: Check, why: str = "") -> Step:
+        if kind != "cross-check":
+            self.trusted.update(dict.fromkeys(check.relies_on))
         outcome = (check.verdict, check.evidence, check.checker, check.detail)
         return self.record(Step(kind, check.text, why, *outcome, typeset=check.latex))
 

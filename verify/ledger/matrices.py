@@ -1,7 +1,6 @@
 """Checks on matrices, and refutations that are put together from exact steps."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from verify.errors import InputError
 from verify.exact.matrices.evaluation import exact_value, is_constant
@@ -12,11 +11,6 @@ from verify.ledger.records import Check, Step, Witness, weakest
 
 _PARTIAL_OPERATIONS = ("inverse", "power", "entrywise")
 LONGEST_NOTE = 120
-
-
-@dataclass(frozen=True)
-class RuleCheck(Check):
-    relies_on: tuple[str, ...] = ()
 
 
 def equal(left: Term | Sequence[Term], right: Term | Sequence[Term]) -> Check:
@@ -34,7 +28,7 @@ def all_equal(equations: Sequence[Equation]) -> Check:
     notes = [note for note in notes if len(note) <= LONGEST_NOTE]
     if decision.rules and any(part.op in _PARTIAL_OPERATIONS for part in parts):
         notes.append("wherever both sides are defined")
-    return RuleCheck(
+    return Check(
         " and ".join(f"{as_text(left)} = {as_text(right)}" for left, right in equations),
         decision.verdict,
         "symbolic" if decision.rules or decision.verdict == "undecided" else "certified",

@@ -31,6 +31,8 @@ class Check(Result):
     witness: Witness | None = None
     detail: str = ""
     latex: str | None = field(default=None, metadata=NOT_IN_JSON)
+    # The textbook rules that the checker trusted.
+    relies_on: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.verdict == "fails" and not self.witness:
