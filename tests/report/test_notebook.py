@@ -64,5 +64,5 @@ def test_a_picture_is_a_png_without_metadata():
     figure = new_figure(2, 1)
     figure.add_subplot().plot([0, 1], color="red")
     image = Image.open(io.BytesIO(picture(figure, "a line").png))
-    assert (image.format, image.size, image.info) == ("PNG", (180, 90), {})
+    assert (image.format, image.info) == ("PNG", {})
     assert (255, 0, 0) in {colour for _, colour in image.convert("RGB").getcolors()}

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 PICTURE_DPI = 90
-PICTURE_COLOURS = 128
+PICTURE_COLOURS = 256
 # Of LaTeX. The parts of a conjunction share a line if they are shorter than this together.
 LONGEST_SHARED_LINE = 160
 
@@ -54,7 +54,7 @@ def picture(figure: "Figure", description: str) -> Picture:
     from PIL import Image
 
     drawn, packed = io.BytesIO(), io.BytesIO()
-    figure.savefig(drawn, format="png", dpi=PICTURE_DPI)
+    figure.savefig(drawn, format="png", dpi=PICTURE_DPI, bbox_inches="tight")
     colours = Image.open(drawn).convert("RGB")
     colours.quantize(PICTURE_COLOURS, Image.Quantize.MAXCOVERAGE).save(packed, "png", optimize=True)
     return Picture(packed.getvalue(), description)

@@ -11,6 +11,7 @@ from verify.report.mathml import typeset
 MARKS = {"holds": "✓", "fails": "✗", "undecided": "?"}
 
 _CHECKS_OF_THE_PROOF = ("cases", "example", "use")
+_BETWEEN_EQUATIONS = r", \quad "
 _PREMISES = ("assume", "run", "at every step")
 
 
@@ -27,7 +28,11 @@ def lines_of(step: Step) -> list[Line]:
     if isinstance(step.formula, sympy.And):
         parts = [Step(step.kind, plain(part), formula=part) for part in step.formula.args]
         return sorted(map(_line, parts), key=lambda line: line.text)
-    return [_line(step)]
+    line = _line(step)
+    equations = (line.latex or "").split(_BETWEEN_EQUATIONS)
+    if len(equations) > 1 and all(map(typeset, equations)):
+        return [Line(equation, equation) for equation in equations]
+    return [line]
 
 
 def label_of(step: Step) -> str:
