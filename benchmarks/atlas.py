@@ -6,6 +6,8 @@ import warnings
 from importlib.metadata import version
 from pathlib import Path
 
+from joblib import Parallel, delayed
+
 from verify.files.atomic import write_file
 from verify.symmetry.check import DEFAULT_STEPS, DEFAULT_TRIALS, profile
 from verify.symmetry.groups import GROUPS
@@ -48,6 +50,7 @@ breaks `loss-scale`. To see the counterexample behind a cell, add `--group` and 
 
 
 def profile_of(module: str, entry: str) -> tuple[str, Profile]:
+    warnings.simplefilter("ignore")
     name, *assignments = entry.split(",")
     settings = {key: float(value) for key, value in (text.split("=") for text in assignments)}
     print(f"{module}:{entry}", file=sys.stderr, flush=True)
@@ -68,11 +71,11 @@ def section(module: str, profiles: list[tuple[str, Profile]]) -> str:
 
 
 def main() -> None:
-    warnings.simplefilter("ignore")
-    found = {
-        module: [profile_of(module, entry) for entry in entries.split()]
-        for module, entries in LIBRARIES.items()
-    }
+    with Parallel(n_jobs=-1) as parallel:
+        found = {
+            module: parallel(delayed(profile_of)(module, entry) for entry in entries.split())
+            for module, entries in LIBRARIES.items()
+        }
     profiles = [each for entries in found.values() for _, each in entries]
     equivariant = sum(each.groups["input-rotation"].holds for each in profiles)
     versions = ", ".join(f"{package} {version(package)}" for package in PACKAGES)

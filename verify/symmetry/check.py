@@ -24,7 +24,7 @@ DEFAULT_TRIALS = 20
 MOST_TRIALS = 10_000
 # The groups that are a change of the data.
 NETWORK_GROUPS = ("input-rotation", "permutation", "signed-permutation")
-NETWORK_EXPONENTS = (0, -1, 1, -2, 2, -4)
+NETWORK_EXPONENTS = (0, -1, 1, -2, 2, -3)
 # A simpler trial may take this many steps more to fail.
 SHRINKING_SLACK = 2
 
