@@ -21,6 +21,10 @@ BUILTIN_SUBJECT = (
     "Claims of “How do simple rotations affect the implicit bias of Adam?” and "
     "“Transformation Invariant Continuous Optimization Algorithms”"
 )
+BUILTIN_NOTATION = (
+    "The notation is the paper's. For one neuron with the weights w and the outer weight a, "
+    "h is the gradient of the loss divided by −σa."
+)
 
 
 @click.command("prove", short_help="Check the papers' claims, or your own.")
@@ -76,8 +80,11 @@ def _write_report(
     from verify.report.contents import gather
     from verify.report.page import render_page
 
-    subject = f"The claims of {claims_file.name}" if claims_file else BUILTIN_SUBJECT
-    write_file(path, render_page(gather(ledger, chosen, builtin_ledger), subject))
+    entries = gather(ledger, chosen, builtin_ledger)
+    if claims_file:
+        write_file(path, render_page(entries, f"The claims of {claims_file.name}"))
+    else:
+        write_file(path, render_page(entries, BUILTIN_SUBJECT, BUILTIN_NOTATION))
 
 
 def _describe(ledger: "Ledger", results: Sequence["ClaimResult"], in_detail: bool) -> None:

@@ -17,8 +17,8 @@ LONGEST_LABEL = 30
 MOST_UNFOLDED = 5
 
 
-def render_page(entries: Sequence[Entry], subject: str) -> str:
-    """`subject` says whose claims these are."""
+def render_page(entries: Sequence[Entry], subject: str, notation: str = "") -> str:
+    """`subject` says whose claims these are, and `notation` what their letters mean."""
     numbers = {entry: number for number, entry in enumerate(entries)}
     labels = [_label(entry) for entry in entries]
     drawings = graph.draw_graph(
@@ -37,6 +37,7 @@ def render_page(entries: Sequence[Entry], subject: str) -> str:
     environment.globals.update(marks=MARKS, steps=steps, typeset=typeset)
     return environment.get_template("report.html").render(
         subject=subject,
+        notation=notation,
         entries=entries,
         topics=[(topic, list(run)) for topic, run in groupby(entries, lambda entry: entry.topic)],
         counts=Counter(entry.result.verdict for entry in entries),
