@@ -20,6 +20,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
+from verify.cli.main import INTERRUPTED
 from verify.files.atomic import write_file
 
 MOST_SECONDS = 60
@@ -53,7 +54,12 @@ def execute(stored: NotebookNode, seconds: float) -> NotebookNode:
         )
         environment = {**os.environ, "IPYTHONDIR": folder, "OPENBLAS_NUM_THREADS": "1"}
         try:
-            client.execute(cwd=folder, env=environment, cleanup_kc=True)
+            # Cell by cell, since `execute` takes over Ctrl-C and then fails on its own clean-up.
+            with client.setup_kernel(cwd=folder, env=environment, cleanup_kc=True):
+                for index, cell in enumerate(notebook.cells):
+                    count = client.code_cells_executed + 1
+                    client.execute_cell(cell, index, execution_count=count)
+                client.set_widgets_metadata()
         except CellTimeoutError:
             raise NotebookError(f"it took more than {seconds:g} s") from None
         except (CellExecutionError, DeadKernelError) as error:
@@ -99,6 +105,9 @@ def main(arguments: list[str]) -> int:
         except NotebookError as error:
             print(f"{path.name} failed: {error}", file=sys.stderr)
             status = 1
+        except KeyboardInterrupt:
+            print("interrupted", file=sys.stderr)
+            return INTERRUPTED
         else:
             print(f"{path.name}: {time.monotonic() - start:.0f} s", flush=True)
     return status
