@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from verify.cli.main import COMMANDS
+from verify.cli.main import COMMANDS, main
 
 FEASIBLE = ["feasible", "--gamma", "pi/4", "--omega", "8", "--snr", "2"]
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
@@ -54,7 +54,8 @@ def test_a_closed_pipe_is_not_a_verdict():
     assert (done.returncode, done.stderr) == (141, b"")
 
 
-def test_ctrl_c_is_not_a_verdict(cli, tmp_path):
+def test_ctrl_c_is_not_a_verdict(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "unraisablehook", sys.unraisablehook)
     claims = tmp_path / "claims.py"
     claims.write_text(
         "import signal\nfrom verify.claims import claim\n"
@@ -67,3 +68,19 @@ def test_ctrl_c_is_not_a_verdict(cli, tmp_path):
 def test_a_narrow_terminal_wraps_prose(cli, monkeypatch):
     monkeypatch.setenv("COLUMNS", "50")
     assert max(map(len, cli(*FEASIBLE).out.splitlines())) <= 50
+
+
+def test_a_fault_of_our_own_is_not_a_verdict(monkeypatch, capsys):
+    monkeypatch.setattr("verify.cli.main.run", lambda arguments: 1 / 0)
+    with pytest.raises(SystemExit, match="70"):
+        main()
+    assert "internal error" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_is_not_a_verdict():
+    with open("/dev/full", "w") as full:
+        done = start("--help", stdout=full)
+    assert done.returncode == 2
+    assert b"No space left" in done.stderr
+    assert b"Traceback" not in done.stderr

@@ -26,6 +26,7 @@ COMMANDS = (
 )
 
 BAD_INPUT = 2
+INTERNAL_ERROR = 70
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 
@@ -62,6 +63,8 @@ def run(arguments: Sequence[str]) -> int:
     except MemoryError:
         return _complain("out of memory: ask for a smaller problem", BAD_INPUT)
     except KeyboardInterrupt:
+        # An object that Ctrl-C left half-built would complain as it is freed.
+        sys.unraisablehook = lambda unraisable: None
         return _complain("interrupted", INTERRUPTED)
     except BrokenPipeError:
         _discard_output()
@@ -71,7 +74,20 @@ def run(arguments: Sequence[str]) -> int:
 
 def main() -> NoReturn:
     spell_out_unencodable()
-    sys.exit(run(sys.argv[1:]))
+    try:
+        status = run(sys.argv[1:])
+    except OSError as error:
+        _discard_output()
+        status = _complain(str(error), BAD_INPUT)
+    except Exception as error:
+        # Python would exit with 1, which here means "fails".
+        if sys.flags.dev_mode:
+            raise
+        fault = f"internal error, and no verdict: {type(error).__name__}: {error}"
+        status = _complain(
+            f"{fault}\nFor a traceback, run python -X dev -m verify …", INTERNAL_ERROR
+        )
+    sys.exit(status)
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
