@@ -55,12 +55,13 @@ def test_turning_the_first_layer_undoes_turning_the_data():
 
 
 @pytest.mark.parametrize("name", ["eq1", "eq20", "eq20 in space"])
-def test_fast_gradient_equals_the_dense_one_at_the_papers_size(name):
+@pytest.mark.parametrize(("width", "rows"), [(200, 10_000), (601, 500)])
+def test_fast_gradient_equals_the_dense_one_on_large_problems(name, width, rows):
     rng = np.random.default_rng(1)
     small = NETWORKS[name]
-    outer = None if small.outer is None else rng.choice([-1.0, 1.0], 200)
-    network = Network(small.inputs, (200,), biases=small.biases, outer=outer)
-    params, x, y = problem(network, rows=10_000)
+    outer = None if small.outer is None else rng.choice([-1.0, 1.0], width)
+    network = Network(small.inputs, (width,), biases=small.biases, outer=outer)
+    params, x, y = problem(network, rows=rows)
     gathered = [params[0] * 0.05 + 1, *params[1:]]
     for point in (params, gathered):
         dense = flatten(network.gradient(point, x, y, "correlation"))

@@ -25,6 +25,13 @@ def unflatten(vector: Array, like: Sequence[Array]) -> Params:
     return params
 
 
+def squared_norm(array: Array) -> float:
+    """Not finite if an entry is not. It is the quickest such test, and runs at every step."""
+    entries = array.ravel()
+    total: float = entries.dot(entries)
+    return total
+
+
 def real_array(value: object, name: str, dimensions: int) -> Array:
     """A float64 copy of what a user passed, which must be real, finite and not empty."""
     if np.ma.is_masked(value):

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextvars import copy_context
 from itertools import islice
 
 import numpy as np
 
 from verify.engine import checks
-from verify.engine.arrays import Params, flatten, unflatten
+from verify.engine.arrays import Params, flatten, squared_norm, unflatten
 from verify.engine.objectives import Objective
 from verify.engine.optimizers import Newton, Optimizer
 from verify.errors import InputError
@@ -36,18 +37,24 @@ def iterates(
     else:
         advance = _array_by_array(optimizer, start)
     # An overflow inside an optimizer could otherwise pass as a step of zero.
-    advance = np.errstate(over="raise", invalid="raise", divide="raise", under="ignore")(advance)
+    strict = copy_context()
+    strict.run(np.seterr, over="raise", invalid="raise", divide="raise", under="ignore")
     params = start
     yield params
     for step, current in enumerate(islice(objective.each_step(), steps), start=1):
         try:
-            params = advance(current, params)
+            params = strict.run(_finite_step, advance, current, params)
         except (FloatingPointError, np.linalg.LinAlgError):
             raise DivergenceError(step) from None
-        for array in params:
-            if not math.isfinite(np.vdot(array, array)):
-                raise DivergenceError(step)
         yield params
+
+
+def _finite_step(advance: _Advance, objective: Objective, params: Params) -> Params:
+    params = advance(objective, params)
+    for array in params:
+        if not math.isfinite(squared_norm(array)):
+            raise FloatingPointError
+    return params
 
 
 def _array_by_array(optimizer: Optimizer, start: Params) -> _Advance:

@@ -8,12 +8,14 @@ import math
 
 import numpy as np
 
-from verify.engine.arrays import Array, Params
+from verify.engine.arrays import Array, Params, squared_norm
 from verify.engine.networks import Network, row_blocks
 
 # Far above the rounding of an angle, and far below the gaps between samples.
 TIE_ANGLE = 1e-13
 TILE = 32
+# A wide layer is taken in groups, so that its cost is that of several narrow ones.
+NEURON_GROUP = 256
 
 
 class ShallowGradient:
@@ -28,7 +30,8 @@ class ShallowGradient:
     def __call__(self, params: Params) -> Params:
         (first, outer), biases = self._network.layers(params)
         neurons = np.column_stack([first, biases[0]]) if biases else first
-        sums = self._sums(neurons) / len(self._x)
+        groups = np.array_split(neurons, math.ceil(len(neurons) / NEURON_GROUP))
+        sums = np.concatenate([self._sums(group) for group in groups]) / len(self._x)
         inner = outer.T * sums
         grads = [inner[:, : first.shape[1]]]
         if self._network.outer is None:
@@ -81,18 +84,21 @@ class PlanarGradient:
         half_planes = HalfPlanes(x, -y[:, None] * x)
         ends = half_planes.breakpoints()
         wide = np.diff(ends) > 4 * TIE_ANGLE
-        edges = np.concatenate([ends[:-1][wide] + TIE_ANGLE, ends[1:][wide] - TIE_ANGLE])
-        # Angles of one sign are ordered as their bits are, and integers are faster to search.
-        self._edges = np.sort(edges.view(np.int64))
-        edges = self._edges.view(float)
+        edges = np.empty(2 * np.count_nonzero(wide))
+        edges[::2], edges[1::2] = ends[:-1][wide] + TIE_ANGLE, ends[1:][wide] - TIE_ANGLE
+        # Integers are faster to search, and the bits of angles of one sign rise with their size.
+        negative = edges[: edges.searchsorted(0)]
+        negative[:] = negative[::-1]
+        self._edges = edges.view(np.int64)
         self._sums = np.full((len(edges) + 1, 2), np.nan)
-        self._sums[1::2] = half_planes.sums((edges[::2] + edges[1::2]) / 2) / len(x)
+        sums = half_planes.sums((edges[::2] + edges[1::2]) / 2) / len(x)
+        _as_complex(self._sums)[1::2] = _as_complex(sums)
 
     def __call__(self, params: Params) -> Params:
         (weights,) = params
         arcs = self._edges.searchsorted(np.arctan2(weights[:, 1], weights[:, 0]).view(np.int64))
         grad = self._sums.take(arcs, 0)
-        if math.isnan(np.vdot(grad, grad)):
+        if math.isnan(squared_norm(grad)):
             # A zero row has the angle 0 or ±π, and those are ends of arcs.
             grad[~weights.any(axis=1)] = 0
             if np.isnan(grad).any():
@@ -105,16 +111,16 @@ class HalfPlanes:
     """Sums of `values` over the `points` that lie within a right angle of a direction."""
 
     def __init__(self, points: Array, values: Array) -> None:
-        off_origin = np.flatnonzero(points.any(axis=1))
+        off_origin = np.flatnonzero(_as_complex(points))
         angles = np.arctan2(points[off_origin, 1], points[off_origin, 0])
         order = np.argsort(angles)
-        self._angles, values = angles[order], values.take(off_origin[order], axis=0)
+        self._angles, values = angles[order], _as_complex(values)[off_origin[order]]
         # Prefix sums, and what rounding took from each (Knuth's two-sum): without that, one
         # huge sample would blur the sums of the half-planes that do not hold it.
-        high = np.cumsum(np.vstack([np.zeros(2), values]), axis=0)
+        high = np.cumsum(np.append(0, values))
         added = high[1:] - high[:-1]
         lost = (high[:-1] - (high[1:] - added)) + (values - added)
-        self._prefixes = high, np.cumsum(np.vstack([np.zeros(2), lost]), axis=0)
+        self._prefixes = high, np.cumsum(np.append(0, lost))
 
     def breakpoints(self) -> Array:
         """The angles in [−π, π] at which a sum changes, and those of the axes, in order."""
@@ -129,10 +135,15 @@ class HalfPlanes:
         across = low > high
         stop = np.where(across, len(self._angles), last)
         rest = np.where(across, last, 0)
-        total = np.zeros((len(angles), 2))
+        total = np.zeros(len(angles), complex)
         for prefix in self._prefixes:
-            total += prefix.take(stop, 0) - prefix.take(first, 0) + prefix.take(rest, 0)
-        return total
+            total += prefix.take(stop) - prefix.take(first) + prefix.take(rest)
+        return total.view(float).reshape(-1, 2)
+
+
+def _as_complex(pairs: Array) -> Array:
+    """Rows of two floats as one number each, which NumPy moves and sums much faster."""
+    return np.ascontiguousarray(pairs, float).view(complex)[:, 0]
 
 
 def _active_sums(neurons: Array, x: Array, values: Array) -> Array:
