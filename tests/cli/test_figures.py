@@ -2,6 +2,7 @@ import csv
 import math
 
 import pytest
+from matplotlib.image import imread
 
 SMALL = ("--steps", 120, "--width", 30, "--samples", 500)
 
@@ -10,10 +11,15 @@ def rows_of(path):
     return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
 
 
+def has_a_blank_border(path):
+    picture = imread(path)
+    return (picture[[0, -1]] == 1).all() and (picture[:, [0, -1]] == 1).all()
+
+
 def test_every_panel_is_drawn_with_its_numbers(cli, tmp_path):
     answer = cli("figures", "--out", tmp_path, *SMALL, "--json").json
     assert sorted(answer["files"]) == sorted(map(str, tmp_path.iterdir()))
-    assert len(list(tmp_path.glob("figure?.png"))) == 5
+    assert [has_a_blank_border(path) for path in tmp_path.glob("figure?.png")] == [True] * 5
     rows = {
         (row["panel"], row["optimizer"]): row
         for number in range(1, 6)

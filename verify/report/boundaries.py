@@ -26,6 +26,7 @@ MARKS: dict[int, dict[str, Any]] = {
     1: {"color": style.ORANGE, "marker": "^"},
 }
 MOST_POINTS = 1500
+FEW_POINTS = 200
 CONTOUR_GRID = 161
 
 Window = tuple[float, float, float, float]
@@ -80,10 +81,11 @@ def draw_boundaries(axes: Axes, runs: Sequence[Run], points: Dataset | None) -> 
     window = window_of(source, points)
     if points is not None:
         shown = points.take(slice(MOST_POINTS))
+        dots: dict[str, Any] = {"s": 9, "alpha": 0.55} if len(shown.y) > FEW_POINTS else {"s": 36}
         for sign, name in zip(MARKS, points.classes, strict=True):
-            label = None if isinstance(source, Mixture) else f"class {plain(name)}"
+            label = None if isinstance(source, Mixture) else f"class {plain(name)}, held out"
             across, up = shown.x[shown.y == sign].T
-            axes.scatter(across, up, s=9, alpha=0.55, linewidths=0, label=label, **MARKS[sign])
+            axes.scatter(across, up, linewidths=0, label=label, **dots, **MARKS[sign])
     for run, line in zip(runs, LINES[len(runs) == 1 :], strict=False):
         axes.plot([], [], label=f"{name_of(run)}: {run.accuracy:.2%}", **line)
         for curve in boundary_curves(run, window):

@@ -66,10 +66,9 @@ def result_rows(runs: Runs) -> list[dict[str, object]]:
 
 
 def _picture(number: int, runs: Runs) -> Figure:
-    figure = style.new_figure(
-        {3: 11.0, 4: 5.6}.get(number, 12.6), {3: 5.6, 4: 5.6}.get(number, 4.9)
-    )
-    figure.set_layout_engine("constrained", h_pad=0.09)
+    figure = style.new_figure(*{3: (11.0, 5.6), 4: (5.4, 6.0)}.get(number, (12.6, 5.3)))
+    # The plain constrained layout leaves too little room for legends under square panels.
+    figure.set_layout_engine("constrained" if number == 3 else "compressed", h_pad=0.09)
     figure.suptitle(f"Figure {number}. {TITLES[number]}")
     if number == 3:
         halves = figure.add_gridspec(1, 2, width_ratios=(2, 3))
