@@ -164,3 +164,11 @@ def test_the_printed_table_shows_cells_as_they_are(table):
     done = table("gamma,omega,snr,note\n45,9,2,[bold]x\n")
     assert "[bold]x" in done.out
     assert "row 2: gamma = 45 was read as radians" in done.err
+
+
+def test_a_table_too_wide_for_the_terminal_keeps_its_numbers_whole(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    (tmp_path / "t.csv").write_text("name,gamma,omega,snr\nsteep,0.785398,1200.125,1.15\n")
+    words = " ".join(cli("feasible", "--table", tmp_path / "t.csv").out.split())
+    assert "row 2 name: steep; gamma: 0.785398; omega: 1200.125; snr: 1.15;" in words
+    assert "assumption2: holds" in words

@@ -58,6 +58,8 @@ def test_the_map_gives_shares(cli):
         ("grid --gamma 0:1:9999 --snr 1:2:9999 --out g.csv", "for --out"),
         ("grid --of convergence", "convergence"),
         ("grid --plot grid.bmp", ".png"),
+        ("grid --plot grid.png --out ./grid.png", "different files"),
+        ("region --tolerance 0.1", "needs --map"),
         ("region --snr 2:1", "range of snr is reversed"),
         ("region --snr 1:2:3", "LO:HI"),
         ("region --snr 0:1", "snr must be positive"),

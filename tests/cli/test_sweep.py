@@ -1,7 +1,9 @@
 import csv
 import json
 import shutil
+import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -54,6 +56,18 @@ def test_workers_and_interruptions_change_nothing(cli, monkeypatch, unplotted):
     assert len(calls) == 8 + 12
     for name in ("runs.csv", "summary.csv"):
         assert Path("resumed", name).read_bytes() == Path("parallel", name).read_bytes()
+
+
+def test_killing_a_sweep_ends_its_workers_too():
+    flags = "sweep", *SMALL, "--seeds", 100, "--jobs", 2, "--out", "s"
+    command = [sys.executable, "-m", "verify", *map(str, flags)]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    while process.poll() is None and not any(Path("s").glob("runs/*.json")):
+        time.sleep(0.05)
+    process.kill()
+    # The pipe closes only when the last worker has gone.
+    assert process.communicate(timeout=120)[0] == b""
+    assert process.returncode == -9
 
 
 def test_a_sweep_may_grow_but_not_replace_another(cli, unplotted):

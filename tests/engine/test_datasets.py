@@ -15,6 +15,8 @@ X, Y = [[1.5, 2], [-3, 4.25], [5, 6]], [1, -1, 1]
         ("1.5,2,1\n-3,4.25,0\n5,6,1", "ascii"),
         ("My data\r\n\r\nGröße;Höhe;Label\r\n1,5;2;ja\r\n-3;4,25;aber\r\n\r\n5;6;Ja\r\n", "cp1252"),
         ("Y\ta\tb\nTRUE\t1.5\t2\nFALSE\t-3\t4.25\nTRUE\t5\t6\n", "utf-16"),
+        ("x,y,species\n1.5,2,dog\n-3,4.25,cat\n5,6,dog\n", "ascii"),
+        ("y,x,z\n1,1.5,2\n0,-3,4.25\n1.0,5,6\n", "ascii"),
         (",class,x,y\n0,2,1.5,2\n1,1,-3,4.25\n2,2.0,5,6\n", "ascii"),
     ],
 )
@@ -55,6 +57,7 @@ def test_archives_whatever_their_name(tmp_path, labels):
         ("a,b,y\n1,2,1\n1,2,\n3,4,-1\n", "row 3, column 3.*missing"),
         ("a,b,y\n1,2,1\n1,2,oops\n", "row 3, column 3"),
         ("a,b,y\n1,2,1\n1,2,2\n1,2,3\n", "two classes, but it has 3"),
+        ("y,a,b\n1,2,0\n2,2,1\n3,2,1\n", "'y' must hold labels of two classes"),
         ("y\n1\n-1\n", "features"),
     ],
 )

@@ -226,3 +226,11 @@ def test_more_digits_extend_fewer():
     few, many = (verify.feasible("0.2", 6, 2, digits=n).conclusion for n in (100, 1000))
     assert agrees(few.margin, many.margin, 100)
     assert len(Decimal(many.critical_angle).as_tuple().digits) == 1000
+
+
+@pytest.mark.parametrize("omega", ["1e-6", "1", "1e6"])
+def test_on_an_axis_convergence_fails_however_thin_the_tails(omega):
+    assert exact_field("0", omega, "1e-6", "1", "-1")[1] < 0
+    convergence = verify.feasible("pi", omega, "1e12", digits=2).convergence
+    assert convergence.verdict == "fails"
+    assert (convergence.witness.w, convergence.witness.sign) == (("1", "-1"), 1)

@@ -129,3 +129,8 @@ def test_boxes_of_one_kind_have_whole_shares():
 def test_a_witnesss_numbers_parse_back(text):
     number = parse_number(text, "x")
     assert parse_number(exact_text(number), "x") == number
+
+
+def test_a_witness_is_written_with_functions_that_parse():
+    witness = region("0.01", "tan(pi/2 - 1/2)", 2).witness
+    assert float(parse_number(witness.omega, "omega")) == pytest.approx(1 / math.tan(0.5))

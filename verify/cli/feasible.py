@@ -5,17 +5,18 @@ from pathlib import Path
 
 import click
 
-from verify.cli.mixture_options import digits_option
+from verify.cli.listing import counted, print_rows
+from verify.cli.mixture_options import digits_option, gamma_option, omega_option
 from verify.cli.options import EXIT_STATUS, OUTPUT_FILE, PICTURE_FILE, json_option
-from verify.cli.terminal import print_json, print_table, progress, say, warn
+from verify.cli.terminal import print_json, progress, say, warn
 from verify.errors import InputError
 from verify.files.atomic import write_file
 from verify.report.style import save_figure
 
 
 @click.command("feasible", short_help="Check Assumption 2 and Theorem 3 at a point.")
-@click.option("--gamma", metavar="G", help="The rotation in radians: pi/4, 0.3, 45deg.")
-@click.option("--omega", metavar="W", help="The slope: 5, 2(1+sqrt(2)).")
+@gamma_option
+@omega_option
 @click.option("--snr", metavar="S", help="The signal-to-noise ratio mu/sigma.")
 @click.option("--mu", metavar="M", help="With --sigma, in place of --snr.")
 @click.option("--sigma", metavar="D", help="With --mu, in place of --snr.")
@@ -92,14 +93,14 @@ def _answer_table(path: Path, out: Path | None, digits: int, as_json: bool) -> i
     ]
     held = Counter(n for row in verdicts for n, verdict in enumerate(row) if verdict == "holds")
     say(
-        f"Of {len(pairs)} row{'s' * (len(pairs) != 1)}, Assumption 2 holds in {held[0]}, "
+        f"Of {counted(len(pairs), 'row')}, Assumption 2 holds in {held[0]}, "
         f"the conclusion in {held[1]} and convergence in {held[2]}."
     )
     if out:
         say(f"Wrote {out}")
     else:
         say()
-        print_table(
+        print_rows(
             ["row", *column_names(answered), "assumption2", "conclusion", "convergence"],
             (
                 [row.number, *row.cells, *three]

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from verify.cli import training_options as shared
+from verify.cli.listing import print_rows
 from verify.cli.options import json_option
-from verify.cli.terminal import print_json, print_table, progress, say, warn
+from verify.cli.terminal import print_json, progress, say, warn
 from verify.files.atomic import make_folder
 from verify.report.style import PICTURE_FORMATS
 
@@ -52,7 +53,7 @@ def command(numbers: tuple[str, ...], out: Path, ending: str, as_json: bool, **f
         print_json({"files": list(map(str, files)), "rows": result_rows(runs)})
         return 0
     say(f"Wrote {len(files)} files to {out}. Accuracy on the population, and opening angle:")
-    print_table(
+    print_rows(
         ["panel", "γ", "GD", "Adam", "SignGD", "with"],
         (
             [

@@ -2,7 +2,7 @@
 
 import click
 
-from verify.cli.mixture_options import digits_option
+from verify.cli.mixture_options import digits_option, gamma_option, omega_option
 from verify.cli.options import json_option
 from verify.cli.terminal import print_json, progress, say
 from verify.errors import InputError
@@ -11,8 +11,8 @@ _SIGNS = {"1": 1, "+1": 1, "-1": -1, "−1": -1}
 
 
 @click.command("gradient", short_help="The population gradient: its formula or its value.")
-@click.option("--gamma", metavar="G", help="The rotation in radians: pi/4, 0.3, 45deg.")
-@click.option("--omega", metavar="W", help="The slope.")
+@gamma_option
+@omega_option
 @click.option("--mu", metavar="M", help="The scale of the clusters' means.")
 @click.option("--sigma", metavar="D", help="The clusters' standard deviation.")
 @click.option("--w", metavar="W1,W2", help="The neuron's weights.")

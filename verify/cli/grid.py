@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from verify.cli.listing import counted, print_rows
 from verify.cli.mixture_options import SUBJECT, digits_option
 from verify.cli.options import OUTPUT_FILE, PICTURE_FILE, json_option
-from verify.cli.terminal import print_json, print_table, progress, say
+from verify.cli.terminal import print_json, progress, say
 from verify.errors import InputError
 from verify.files.atomic import write_file
 from verify.report.style import save_figure
@@ -49,6 +50,8 @@ def command(
     from verify.mixture.grid import check_grid, count_points
     from verify.mixture.grid_axes import parse_axis
 
+    if out and plot and out.resolve() == plot.resolve():
+        raise InputError("--out and --plot must name different files")
     axes = parse_axis(gamma, "gamma"), parse_axis(omega, "omega"), parse_axis(snr, "snr")
     if (points := count_points(axes)) > MOST_ROWS_WRITTEN and out:
         raise InputError(f"{points:,} rows are past the limit of {MOST_ROWS_WRITTEN:,} for --out")
@@ -66,7 +69,8 @@ def command(
         print_json(grid)
     else:
         _print_counts(
-            grid, f"evaluated by mpmath at {digits} digits" if exhaustive else "certified"
+            grid,
+            f"evaluated by mpmath at {counted(digits, 'digit')}" if exhaustive else "certified",
         )
         for path in filter(None, (out, plot)):
             say(f"Wrote {path}")
@@ -74,12 +78,12 @@ def command(
 
 
 def _print_counts(grid: "Grid", evidence: str) -> None:
-    say(f"{grid.points:,} point{'s' * (grid.points != 1)}, {evidence}.\n")
+    say(f"{counted(grid.points, 'point')}, {evidence}.\n")
     rows = [
         [name, *(f"{n:,} ({n / grid.points:.1%})" for n in (c.holds, c.fails, c.undecided))]
         for subject, name in SUBJECT_NAMES.items()
         if (c := getattr(grid, subject))
     ]
-    print_table(["", "holds", "fails", "undecided"], rows)
+    print_rows(["", "holds", "fails", "undecided"], rows)
     for note in grid.notes:
         say(f"\nNote: {note}")

@@ -8,6 +8,7 @@ import click
 from verify.cli.mixture_options import SUBJECT
 from verify.cli.options import EXIT_STATUS, PICTURE_FILE, json_option
 from verify.cli.terminal import print_json, progress, say
+from verify.cli.training_options import given
 from verify.errors import InputError
 from verify.report.style import save_figure
 from verify.report.subjects import SUBJECT_NAMES
@@ -64,6 +65,8 @@ def command(
     from verify.mixture.paving import pave
     from verify.mixture.region import check_box
 
+    if given(["tolerance"]) and not (as_map or plot):
+        raise InputError("--tolerance needs --map")
     box = parse_box(_ends(gamma, "gamma"), _ends(omega, "omega"), _ends(snr, "snr"))
     volume = None
     with progress("Covering the box") as on_progress:

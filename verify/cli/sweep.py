@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from verify.cli import training_options as shared
+from verify.cli.listing import counted, print_rows
 from verify.cli.options import json_option, set_option
 from verify.cli.settings import nearest_float, parse_float, parse_settings
-from verify.cli.terminal import print_json, print_table, progress, say, warn
+from verify.cli.terminal import print_json, progress, say, warn
 from verify.cli.training_options import Flags, flag
 from verify.errors import InputError
 from verify.files.atomic import write_file
@@ -74,7 +75,9 @@ def command(out: Path, jobs: int | None, scheduler: str | None, as_json: bool, *
     save_figure(sweep_figure(rows, marks), out / "accuracy.png")
 
     if failures:
-        warn(f"{len(failures)} runs failed, and count in no mean; the first: {failures[0]}")
+        warn(
+            f"the means leave out {counted(len(failures), 'failed run')}; the first: {failures[0]}"
+        )
     for doubt in sorted({doubt for each in outcomes for doubt in each.warnings}):
         warn(doubt)
     if len(marks) > MOST_PANELS:
@@ -83,7 +86,8 @@ def command(out: Path, jobs: int | None, scheduler: str | None, as_json: bool, *
         counts = {"runs": len(outcomes), "reused": reused, "failed": len(failures)}
         print_json({**counts, "rows": rows, "thresholds": marks})
     else:
-        say(f"{len(outcomes):,} runs are in {out}; {reused:,} of them were there already.")
+        new = len(outcomes) - reused
+        say(f"{out} holds {counted(len(outcomes), 'run')}: {new:,} new, {reused:,} reused.")
         _describe(rows, marks[:MOST_PANELS])
         say("See summary.csv, runs.csv and accuracy.png in that folder.")
     return 0
@@ -139,7 +143,7 @@ def _describe(rows: Sequence["SummaryRow"], thresholds: Sequence["Thresholds"]) 
     def shown(value: float | None, form: str) -> str:
         return "" if value is None else format(value, form)
 
-    print_table(
+    print_rows(
         ["optimizer", "ε", "γ", "ω", "S", "accuracy", "95% from", "to", "angle"],
         (
             [
@@ -154,7 +158,7 @@ def _describe(rows: Sequence["SummaryRow"], thresholds: Sequence["Thresholds"]) 
         ),
     )
     if len(rows) > MOST_ROWS_PRINTED:
-        say(f"and {len(rows) - MOST_ROWS_PRINTED:,} more rows.")
+        say(f"and {counted(len(rows) - MOST_ROWS_PRINTED, 'more row')}.")
     for marks in thresholds:
         assumption = f"from γ = {marks.assumption2}" if marks.assumption2 else "at no γ"
         say(

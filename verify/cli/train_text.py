@@ -1,5 +1,6 @@
 """A run in words."""
 
+from verify.cli.listing import counted
 from verify.cli.terminal import say
 from verify.engine.datasets import Dataset
 from verify.mixture.experiment import DataFile, Experiment, Run
@@ -43,9 +44,10 @@ def _boundary(rays: tuple[float, ...], opening: float | None) -> str:
 def _training(experiment: Experiment) -> str:
     plan, model = experiment.plan, experiment.model
     name = plan.optimizer + " with EGOP" * bool(plan.egop)
-    rows = "the population" if experiment.samples is None else f"{experiment.samples:,} samples"
+    rows = "the population" if experiment.samples is None else counted(experiment.samples, "sample")
     return (
-        f"Ran {name} for {plan.steps:,} steps on {rows} at γ = {experiment.source.gamma:.4g}: "
+        f"Ran {name} for {counted(plan.steps, 'step')} on {rows} "
+        f"at γ = {experiment.source.gamma:.4g}: "
         f"{_MODELS[model.kind]}, width {','.join(map(str, model.widths))}, {model.activation}, "
         f"{plan.loss} loss, seed {plan.seed}."
     )

@@ -64,7 +64,7 @@ def _from_table(table: Table, label: str | None) -> Dataset:
     cells = [[_folded(row.cells[n]) for row in table.rows] for n in range(table.width)]
     wordy = [n for n in range(table.width) if not any(map(_NUMBER.match, cells[n]))]
     label_at, notes = _named_column(table, names, label), []
-    if label_at is None:
+    if label_at is None or (not label and _is_coordinate(names, label_at, cells[label_at])):
         label_at = table.width - 1
         pairs = [n for n in wordy if len(set(cells[n]) - {""}) == 2 and all(cells[n])]
         if len(set(cells[-1])) != 2 and len(pairs) == 1:
@@ -80,6 +80,19 @@ def _from_table(table: Table, label: str | None) -> Dataset:
     labels = _labels(table, label_at, cells[label_at])
     y, classes = _two_classes(labels, f"{table.path}: {names[label_at]!r}")
     return Dataset(x, y, tuple(names[n] for n in columns), classes, tuple(notes))
+
+
+def _is_coordinate(names: list[str], column: int, cells: list[str]) -> bool:
+    """Whether this is the y of a table like "x, y, species". 1 and 1.0 count as one value."""
+    if names[column].casefold() != "y" or _find(names, ["x"]) is None:
+        return False
+    values: set[str | float] = set()
+    for cell in set(cells).difference(_MISSING):
+        try:
+            values.add(float(cell.replace(",", ".").replace("−", "-")))
+        except ValueError:
+            values.add(cell)
+    return len(values) > 2
 
 
 def _folded(cell: str) -> str:

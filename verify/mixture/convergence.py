@@ -36,6 +36,9 @@ class Convergence(Result):
 def check_convergence(point: Point, conclusion: Verdict | None) -> Convergence:
     if conclusion == "holds":
         return Convergence("holds")
+    if point.gamma.side == 0:
+        # On an axis h₂ has the sign of w₂, however far in the tails it lies.
+        return Convergence("fails", Neuron(("1", "-1"), 1))
     signs = {w: _signs_of_field(point, w) for w in (_LIMIT, *_OTHER_DIAGONALS)}
     # A step along the diagonal that v lies on keeps it there for ever.
     for (v1, v2), a in product(_OTHER_DIAGONALS, (1, -1)):

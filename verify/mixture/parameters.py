@@ -75,6 +75,8 @@ def exact_text(number: Expr) -> str:
         with localcontext(prec=number.p.bit_length() + number.q.bit_length() + 1):
             decimal = (Decimal(number.p) / Decimal(number.q)).normalize()
         return f"{decimal:f}" if -7 < decimal.adjusted() < 16 else f"{decimal:e}"
+    # SymPy turns tan(π/2 − x) into a cotangent, which the parser does not know.
+    number = number.replace(sympy.cot, lambda angle: 1 / sympy.tan(angle))
     return str(number.xreplace({sympy.E: sympy.Symbol("exp(1)")}))
 
 

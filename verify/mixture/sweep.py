@@ -3,6 +3,9 @@
 import hashlib
 import itertools
 import math
+import os
+import threading
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -25,6 +28,7 @@ from verify.results import OnProgress, ignore_progress
 
 MOST_RUNS = 100_000
 CONNECT_SECONDS = 10
+WATCH_SECONDS = 0.5
 MANIFEST = "sweep.json"
 EGOP_PREFIX = "egop:"
 
@@ -196,10 +200,24 @@ def _workers(jobs: int | None, scheduler: str | None, tasks: int) -> Iterator[An
     options = {"return_as": "generator_unordered", "batch_size": 1}
     if scheduler is None or tasks == 0:
         count = max(min(jobs or joblib.cpu_count(), tasks), 1)
-        yield joblib.Parallel(n_jobs=count, **options)
+        watch = {"initializer": _end_with_parent, "initargs": (os.getpid(),)}
+        yield joblib.Parallel(n_jobs=count, **watch, **options)
         return
     with _dask_client(scheduler), joblib.parallel_config(backend="dask"):
         yield joblib.Parallel(n_jobs=-1, **options)
+
+
+def _end_with_parent(parent: int) -> None:
+    """A killed sweep's workers would live on for minutes, and hold its output pipes open."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(WATCH_SECONDS)
+        os._exit(1)
+
+    # On Windows a launcher stands between the two, and a parent's death does not show.
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _dask_client(address: str) -> Any:

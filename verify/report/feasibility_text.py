@@ -4,6 +4,7 @@ from verify.mixture.feasibility import Feasibility
 from verify.mixture.refinement import UNDECIDED
 
 _SYMBOLS = {"snr": "S", "omega": "ω", "gamma": "γ"}
+_ROUNDED = "A bound is rounded to the nearest digit, so choose a value a little above it."
 _IS = {"holds": "holds", "fails": "fails", "undecided": "is undecided", None: "is not checked"}
 
 
@@ -40,7 +41,7 @@ def _meaning(answer: Feasibility) -> str:
     if answer.conclusion.verdict == "fails":
         lemma = "Lemma 1's signs are wrong for some directions"
     else:
-        lemma = "No precision up to the limit settles Lemma 1's signs"
+        lemma = "No precision up to the limit gives a proof or a witness for Lemma 1's signs"
     if answer.convergence.verdict == "holds":
         return f"{lemma}, but every neuron leaves those directions for good: {linear}."
     if answer.convergence.verdict == "fails":
@@ -85,6 +86,8 @@ def _advice(answer: Feasibility) -> str:
     else:
         lines = ["To meet Assumption 2, change one of these and keep the other two:"]
     lines += [f"  {_least(name, getattr(needs, name))}" for name in _SYMBOLS]
+    if any(getattr(needs, name) not in (None, UNDECIDED) for name in _SYMBOLS):
+        lines.append(_ROUNDED)
     if answer.folded_gamma == "0":
         lines.append("γ lies on an axis, where nothing else helps: move it off the axis.")
     return "\n".join(lines)
@@ -106,7 +109,7 @@ def _needed(answer: Feasibility, name: str) -> str:
             f"The least {_SYMBOLS[name]} is undecided: no precision up to the limit settles it."
         ]
     elif value is not None:
-        lines = [f"Assumption 2 needs {_least(name, value)}"]
+        lines = [f"Assumption 2 needs {_least(name, value)}", _ROUNDED]
     elif answer.folded_gamma == "0":
         lines = [
             f"No {_SYMBOLS[name]} meets Assumption 2: γ lies on an axis. Move it off the axis."
