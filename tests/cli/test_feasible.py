@@ -172,3 +172,26 @@ def test_a_table_too_wide_for_the_terminal_keeps_its_numbers_whole(cli, tmp_path
     words = " ".join(cli("feasible", "--table", tmp_path / "t.csv").out.split())
     assert "row 2 name: steep; gamma: 0.785398; omega: 1200.125; snr: 1.15;" in words
     assert "assumption2: holds" in words
+
+
+@pytest.mark.parametrize(
+    ("heading", "row", "cause"),
+    [
+        ("snr", "0.5,5,2024-01-15", "column 3 (snr): 2024-01-15 looks like a date"),
+        ("snr", "0.5,5,1/15/24", "looks like a date"),
+        ("snr", "0.1-0.3,5,1", "column 1 (gamma): 0.1-0.3 looks like a range"),
+        ("snr (log10)", "0.5,5,1", "no column for snr"),
+        ("snr [%]", "0.5,5,1", "no column for snr"),
+        ("mu,sigma (squared)", "0.5,5,1,4", "no column for snr"),
+    ],
+)
+def test_cells_and_headings_that_would_be_misread_are_refused(cli, tmp_path, heading, row, cause):
+    (tmp_path / "t.csv").write_text(f"gamma,omega,{heading}\n{row}\n")
+    assert cli("feasible", "--table", tmp_path / "t.csv").refused(cause)
+
+
+def test_a_markdown_table_with_arithmetic(cli, tmp_path):
+    text = "| gamma | omega | snr |\n|---|:---:|---:|\n| pi/2/2 | 2(1+sqrt(2)) | 2-0.85 |\n"
+    (tmp_path / "t.md").write_text(text)
+    (row,) = cli("feasible", "--table", tmp_path / "t.md", "--json").json["rows"]
+    assert row["assumption2"]["slack"] == SLACK

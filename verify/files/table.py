@@ -29,6 +29,7 @@ _UNIT = re.compile(
     r"[(\[]?([-–—°]|rad(ians?)?|deg(rees?)?|unitless|dimensionless)?[)\]]?", re.IGNORECASE
 )
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
+_RULE = re.compile(r"(:?-{3,}:?)?")
 _END = "\0"
 
 
@@ -154,8 +155,13 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
         if record and record[-1].endswith(_END):
             raise csv.Error(f"a quotation mark in row {number} is never closed")
         cells = tuple(map(str.strip, record))
-        if any(cells) and not cells[0].startswith("```"):
+        if any(cells) and not cells[0].startswith("```") and not _is_rule(cells):
             yield Row(number, cells)
+
+
+def _is_rule(cells: tuple[str, ...]) -> bool:
+    """Whether this is a line of dashes, as under the header of a Markdown table."""
+    return all(map(_RULE.fullmatch, cells))
 
 
 def _first_rows(text: str, delimiter: str) -> list[Row]:

@@ -27,7 +27,10 @@ _NAMES = {
 }  # fmt: skip
 _DEGREES = {"deg", "degree", "degrees", "°"}
 _RADIANS = {"rad", "radian", "radians"}
-_WORD = re.compile(r"[^\W_]+|°")
+_OTHER_SCALES = {"db", "log", "log2", "log10", "ln", "squared", "variance", "%", "percent"}
+_DATE = re.compile(r"\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/])\d\d?\2(\d\d){1,2}")
+_RANGE = re.compile(r"(\d+(?:\.\d+)?)[-–](\d+(?:\.\d+)?)")
+_WORD = re.compile(r"[^\W_]+|[°%]")
 _LABELLED = re.compile(r"([^(\[]*)(?:[(\[](.*)[)\]])?[\s:*.]*", re.DOTALL)
 
 
@@ -78,7 +81,7 @@ def _meaning(heading: str) -> tuple[str | None, bool]:
     name = names.pop() if len(names) == 1 else None
     if re.search(r"[/^*×]\s*\w", labelled[1]) or (name == "gamma" and _is_other_unit(remark)):
         return None, False
-    if name and "db" in remark:
+    if _OTHER_SCALES & set(remark):
         return None, False
     return name, bool(_DEGREES & {*words, *remark})
 
@@ -146,6 +149,11 @@ class _RowReader:
         text = re.sub(r"(?i)\bpi\(\)", "pi", self.texts[name].removeprefix("'").removeprefix("="))
         if not text:
             raise self._error(name, "the cell is empty")
+        # Spreadsheets turn 1/2 and 1.15 into dates, which would pass as arithmetic.
+        if _DATE.fullmatch(text):
+            raise self._error(name, f"{text} looks like a date: type the number again")
+        if (ends := _RANGE.fullmatch(text)) and float(ends[1]) < float(ends[2]):
+            raise self._error(name, f"{text} looks like a range: give one number a row")
         try:
             return (parse_number if name == "gamma" else parse_positive)(text, name)
         except InputError as error:
