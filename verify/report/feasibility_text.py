@@ -4,7 +4,7 @@ from verify.mixture.feasibility import Feasibility
 from verify.mixture.refinement import UNDECIDED
 
 _SYMBOLS = {"snr": "S", "omega": "ω", "gamma": "γ"}
-_ROUNDED = "A bound is rounded to the nearest digit, so choose a value a little above it."
+_ROUNDED = "Least values are rounded to the nearest digit, so choose one a little larger."
 _IS = {"holds": "holds", "fails": "fails", "undecided": "is undecided", None: "is not checked"}
 
 
@@ -87,7 +87,7 @@ def _advice(answer: Feasibility) -> str:
         lines = ["To meet Assumption 2, change one of these and keep the other two:"]
     lines += [f"  {_least(name, getattr(needs, name))}" for name in _SYMBOLS]
     if any(getattr(needs, name) not in (None, UNDECIDED) for name in _SYMBOLS):
-        lines.append(_ROUNDED)
+        lines.insert(0, _ROUNDED)
     if answer.folded_gamma == "0":
         lines.append("γ lies on an axis, where nothing else helps: move it off the axis.")
     return "\n".join(lines)
