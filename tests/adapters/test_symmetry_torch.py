@@ -158,3 +158,16 @@ def test_global_settings_are_put_back():
     before = state()
     check(descending(lambda g: torch.rand(()) * g.half()), plan=QUICK)
     assert state() == before
+
+
+def test_a_cast_of_large_matrices_alone_is_promoted_and_then_put_back():
+    class Thrifty(torch.optim.SGD):
+        def step(self):
+            for param in self.param_groups[0]["params"]:
+                grad = param.grad.bfloat16() if param.numel() > 10 else param.grad
+                param.data -= 0.1 * grad
+
+    label = torch.autograd.profiler.record_function
+    assert check(Thrifty, plan=Plan(trials=4, steps=3)).verdict == "holds-to-precision"
+    assert torch.ones(1).bfloat16().dtype == torch.bfloat16
+    assert torch.autograd.profiler.record_function is label

@@ -40,7 +40,19 @@ def test_verdicts_do_not_depend_on_the_seed(seed):
         assert check(name, plan=Plan(seed=seed)).verdict == "fails"
 
 
+def projecting_in_place(grad, params, t):
+    np.clip(params, -1, 1, out=params)
+    return -0.01 * grad
+
+
 FAULTS = {
+    "a box applied in place": stepping(projecting_in_place),
+    "a step skipped for a large entry": descending(lambda g: g * (abs(g).max() < 1e3)),
+    "a step skipped for tiny entries": descending(lambda g: g * (abs(g).max() > 1e-8)),
+    "a step that runs away": descending(lambda g: g if np.linalg.norm(g) < 1e5 else 1e40 * abs(g)),
+    "a fault beside a float32 term": stepping(
+        lambda g, w, t: -0.01 * (g + 1e-3 * abs(g) * (t > 5)) - 1e-4 * w.astype(np.float32)
+    ),
     "a coordinate-wise term of 1e-6": tainted(1e-6),
     "a coordinate-wise term of 1e-10": tainted(1e-10),
     "clipping of large gradients": descending(lambda g: np.clip(g, -1e5, 1e5)),
@@ -100,10 +112,30 @@ def test_equivariant_optimizers_are_not_accused(kind):
         descending(lambda g: polar(g.astype(np.float32)).astype(float)),
         stepping(lambda g, w, t: (w - 0.01 * g).astype(np.float32) - w),
         descending(lambda g: (g / np.linalg.norm(g)).astype(np.float16)),
+        stepping(lambda g, w, t: -0.1 * g - 1e-3 * w.astype(np.float32)),
+        stepping(lambda g, w, t: -0.1 * (g.astype(np.float32) if t > 25 else g)),
+        descending(lambda g: g if g.shape[0] == g.shape[1] else g.astype(np.float32)),
     ],
 )
 def test_narrow_floats_inside_hold_to_precision(pair):
     assert check(pair).verdict == "holds-to-precision"
+
+
+def test_an_optimizer_written_for_one_shape_is_tested_at_it():
+    preconditioned = descending(lambda g: np.diag([1.0, 2.0, 3.0]) @ g)
+    found = profile(preconditioned, ["input-rotation", "output-rotation"], plan=Plan(shape=(3, 5)))
+    assert [result.verdict for result in found.groups.values()] == ["holds", "fails"]
+
+
+def test_a_step_built_in_the_parameters_is_not_added_twice():
+    def reusing(grad, params, t):
+        params *= -0.5
+        params -= grad
+        return params
+
+    example = check(stepping(reusing), "loss-scale").counterexample
+    expected = 0.5 * np.array(example.start) - example.gradients[0]
+    np.testing.assert_allclose(example.expected, expected)
 
 
 def leaking():

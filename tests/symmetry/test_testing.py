@@ -147,3 +147,15 @@ def test_the_callers_profile_changes_nothing(capsys):
 def test_bad_input_names_its_cause(options, cause):
     with pytest.raises(InputError, match=cause):
         assert_equivariant("gd", **options)
+
+
+def test_state_kept_on_the_object_is_not_shared_between_layers():
+    class Momentum:
+        def init(self, params):
+            self.velocity = 0 * params
+
+        def update(self, grad, state, params):
+            self.velocity = 0.9 * self.velocity + grad
+            return -0.01 * self.velocity, state
+
+    assert assert_equivariant(Momentum, network=True, trials=3, steps=5).verdict == "holds"

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from verify.symmetry.groups import Array
+from verify.errors import InputError
+from verify.symmetry.groups import Array, Shape
 from verify.symmetry.problems import Loss, Problem, live_problem, random_gradients, with_gradients
 from verify.symmetry.runs import FLOAT64, Run, Subject, run
 from verify.symmetry.trials import Trial
@@ -42,9 +43,20 @@ def noisy_run(subject: Subject, problem: Problem, steps: int, seed: int, attempt
     return run(subject, replace(problem, loss_at=loss_at), steps, seed, disturb)
 
 
-def examine(subject: Subject, steps: int, find_precision: bool) -> Subject:
+def examine(subject: Subject, steps: int, shape: Shape | None, find_precision: bool) -> Subject:
     """Run an unknown optimizer a few times, and record how it has to be tested."""
     probe = Trial("gaussian", (4, 4), 0, -2, 0, 0, steps)
+    try:
+        return _examine(subject, probe, find_precision)
+    except InputError:
+        if shape is None:
+            raise
+        # It may be written for the one shape that was asked for.
+        return _examine(subject, replace(probe, shape=shape), find_precision)
+
+
+def _examine(subject: Subject, probe: Trial, find_precision: bool) -> Subject:
+    steps = probe.steps
     problem = live_problem(probe)
     loss, visited = problem.loss_at(0), []
 

@@ -8,9 +8,11 @@ from verify.engine.checks import fits_in_memory
 from verify.errors import InputError
 from verify.results import OnProgress, ignore_progress
 from verify.symmetry import search, trials
-from verify.symmetry.comparison import Comparison, Finding, compare
+from verify.symmetry.calibration import FLOAT32
+from verify.symmetry.comparison import Comparison, Finding, calibrated, compare
 from verify.symmetry.evidence import counterexample_of, network_agreement, trace_of
 from verify.symmetry.groups import GROUPS, Group, Shape, find_group
+from verify.symmetry.narrow_floats import is_float32_rounding
 from verify.symmetry.networks import Training, network_pair
 from verify.symmetry.problems import Pair, live_problem, random_gradients, transform, with_gradients
 from verify.symmetry.results import GroupResult, Profile
@@ -116,6 +118,9 @@ class _Check:
         agreed = [comparison for comparison in tried if comparison.finding is Finding.AGREED]
         if violation := self._violation():
             shown = self._shrunk(violation)
+            if is_float32_rounding(self.subject, shown):
+                narrower = replace(self.subject, precision=FLOAT32)
+                return _Check(narrower, self.group, self.plan, self.advance).result()
             example, residual, floor = counterexample_of(
                 shown, lambda code: self.plan.replay_line(self.group.name, code)
             )
@@ -125,7 +130,7 @@ class _Check:
             )
         else:
             decision = decide(self.subject, tried)
-            shown = self._compare(decision.shown.trial, always_calibrate=True)
+            shown = calibrated(self.subject, decision.shown)
             measured = shown.moved > 0 and shown.finding not in (Finding.NAN, Finding.STILL)
             result = GroupResult(
                 decision.verdict,
@@ -140,8 +145,8 @@ class _Check:
             )
         if not self.plan.traced:
             return result
-        whole = self._compare(replace(shown.trial, steps=self.plan.steps), always_calibrate=True)
-        return replace(result, trace=trace_of(whole))
+        whole = self._compare(replace(shown.trial, steps=self.plan.steps))
+        return replace(result, trace=trace_of(calibrated(self.subject, whole)))
 
     def _space(self) -> TrialSpace:
         plan = self.plan
@@ -174,6 +179,27 @@ class _Check:
         for trial in self.space.sweep(plan.trials - len(self.done), plan.seed):
             if self._fails(trial):
                 return
+        for trial in self._trials_at_thresholds():
+            # They only look for a violation, and have no vote in any other verdict.
+            if (comparison := self._compare(trial)).finding is Finding.VIOLATED:
+                self.done[trial] = comparison
+                return
+
+    def _trials_at_thresholds(self) -> list[Trial]:
+        """Between a gradient size at which it moves and one at which it stops lies a threshold.
+
+        One on the largest entry breaks a symmetry only for gradients of just that size.
+        """
+
+        def exponents(finding: Finding) -> set[int]:
+            found = (trial for trial, c in self.done.items() if c.finding is finding)
+            return {trial.gradient_exponent for trial in found if trial.source == "gaussian"}
+
+        moving, between = sorted(exponents(Finding.AGREED)), set[int]()
+        for still in exponents(Finding.STILL) - set(moving) if moving else ():
+            nearest = min(moving, key=lambda exponent: abs(exponent - still))
+            between.update(range(min(still, nearest), max(still, nearest) + 1))
+        return self.space.at_sizes(sorted(between), self.plan.seed)
 
     def _violation(self) -> Comparison | None:
         return next((c for c in self.done.values() if c.finding is Finding.VIOLATED), None)
@@ -195,8 +221,8 @@ class _Check:
         shortest = replace(culprit.trial, steps=culprit.first_violation)
         return self.done[shortest] if self._fails(shortest) else culprit
 
-    def _compare(self, trial: Trial, always_calibrate: bool = False) -> Comparison:
-        return compare(self.subject, trial, self._pair(trial), always_calibrate)
+    def _compare(self, trial: Trial) -> Comparison:
+        return compare(self.subject, trial, self._pair(trial))
 
     def _pair(self, trial: Trial) -> Pair:
         element = self.group.element(trial.shape, trial.element, trial.start_scale)

@@ -1,7 +1,7 @@
 """One trial: run the optimizer on both problems, and judge the gap against rounding."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
@@ -67,15 +67,13 @@ class Comparison:
         return self.relative(self.gaps)
 
 
-def compare(
-    subject: Subject, trial: Trial, pair: Pair, always_calibrate: bool = False
-) -> Comparison:
-    """Noise is measured only as far as the verdict needs it, unless `always_calibrate`."""
+def compare(subject: Subject, trial: Trial, pair: Pair) -> Comparison:
+    """Noise is measured only as far as the verdict needs it."""
     back = pair.transformation.point_back
     first = run(subject, pair.original, trial.steps, trial.seed)
     second = run(subject, pair.transformed, trial.steps, trial.seed)
-    length = min(len(first.iterates), len(second.iterates))
-    original, transformed = first.iterates[:length], second.iterates[:length]
+    length = min(len(first.visited), len(second.visited))
+    original, transformed = first.visited[:length], second.visited[:length]
     mapped_back = back(transformed)
     gaps = _norms(original - mapped_back)
     sizes = np.maximum.accumulate(np.maximum(_norms(original), _norms(transformed)))
@@ -83,10 +81,7 @@ def compare(
     floors = rounding.copy()
 
     def widen(rerun: Run, reference: Array, to_original: Callable[[Array], Array]) -> None:
-        steps = min(length, len(rerun.iterates))
-        spread = np.full(length, np.inf)
-        spread[:steps] = _norms(to_original(rerun.iterates[:steps]) - reference[:steps])
-        np.maximum(floors, np.maximum.accumulate(spread), out=floors)
+        np.maximum(floors, _strayed(to_original(rerun.visited), reference), out=floors)
 
     moved = _moved(original, mapped_back)
     # Adding a gradient and taking it away again moves the parameters by its rounding.
@@ -96,7 +91,7 @@ def compare(
         return has_moved and _first_violation(gaps, floors) > 0
 
     for attempt in range(1 + CONFIRMING_RUNS):
-        if not (suspect() or (always_calibrate and attempt == 0)):
+        if not suspect():
             break
         noisy = noisy_run(subject, pair.transformed, length - 1, trial.seed, attempt)
         widen(noisy, mapped_back, back)
@@ -118,7 +113,7 @@ def compare(
         finding = Finding.NAN
     elif above_rounding:
         finding = Finding.RANDOM
-    elif length <= trial.steps:
+    elif min(len(first.iterates), len(second.iterates)) <= trial.steps:
         finding = Finding.PARTED
     elif not (has_moved and is_visible(moved, sizes[-1])):
         finding = Finding.STILL
@@ -132,6 +127,22 @@ def compare(
         if any(reading.gap > MARGIN * reading.floor for reading in readings.values()):
             finding = Finding.VIOLATED
     return Comparison(trial, pair, finding, original, mapped_back, gaps, floors, rounding, readings)
+
+
+def calibrated(subject: Subject, comparison: Comparison) -> Comparison:
+    """With a measured noise floor to show, even where the verdict needed none."""
+    pair, steps = comparison.pair, len(comparison.gaps) - 1
+    noisy = noisy_run(subject, pair.transformed, steps, comparison.trial.seed, 0)
+    strayed = _strayed(pair.transformation.point_back(noisy.visited), comparison.mapped_back)
+    return replace(comparison, floors=np.maximum(comparison.floors, strayed))
+
+
+def _strayed(rerun: Array, reference: Array) -> Array:
+    """The furthest that a rerun has been from the reference by each step."""
+    steps = min(len(reference), len(rerun))
+    spread = np.full(len(reference), np.inf)
+    spread[:steps] = _norms(rerun[:steps] - reference[:steps])
+    return np.maximum.accumulate(spread)
 
 
 def is_visible(distance: float, size: float) -> bool:

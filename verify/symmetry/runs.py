@@ -15,6 +15,8 @@ from verify.symmetry.problems import Loss, Problem
 FLOAT64 = float(np.finfo(np.float64).eps)
 # A run is stopped here, well before a deep network's gradient overflows.
 RUNAWAY = 1e30
+# Squares of numbers this large can still be summed.
+LARGEST_COMPARED = 1e150
 LONGEST_REASON = 400
 
 # From the flat parameters and this step's loss to the next parameters.
@@ -48,6 +50,13 @@ class Run:
 
     iterates: Array
     gave_nan: bool
+    # Where the step that ran away landed.
+    landing: Array | None = None
+
+    @property
+    def visited(self) -> Array:
+        """The iterates, and then the landing, which can break a symmetry like any other step."""
+        return self.iterates if self.landing is None else np.vstack([self.iterates, self.landing])
 
 
 def run(
@@ -59,8 +68,8 @@ def run(
 ) -> Run:
     """`disturb` changes the parameters before each step."""
     iterates = [problem.start]
-    gave_nan = False
-    with blamed_on(subject.name), _seeded(seed), np.errstate(all="ignore"), subject.scope():
+    gave_nan, landing = False, None
+    with blamed_on(subject.name), seeded(seed), np.errstate(all="ignore"), subject.scope():
         advance = subject.begin(problem, seed)
         for step in range(steps):
             theta = iterates[-1] if disturb is None else disturb(iterates[-1])
@@ -68,9 +77,10 @@ def run(
             largest = np.abs(theta).max()
             if not largest < RUNAWAY:
                 gave_nan = not np.isfinite(largest)
+                landing = theta if largest < LARGEST_COMPARED else None
                 break
             iterates.append(theta)
-    return Run(np.array(iterates), gave_nan)
+    return Run(np.array(iterates), gave_nan, landing)
 
 
 @contextmanager
@@ -89,7 +99,7 @@ def blamed_on(name: str) -> Iterator[None]:
 
 
 @contextmanager
-def _seeded(seed: int) -> Iterator[None]:
+def seeded(seed: int) -> Iterator[None]:
     python_state, numpy_state = random.getstate(), np.random.get_state()
     random.seed(seed)
     np.random.seed(seed)

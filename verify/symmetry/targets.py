@@ -96,8 +96,8 @@ def _adapt(
         if _is_from(thing, "optax"):
             from verify.symmetry.adapters.jax_optax import optax_subject
 
-            return examine(optax_subject(name, thing), steps, find_precision=True)
-        return examine(numpy_subject(name, thing), steps, find_precision=True)
+            return examine(optax_subject(name, thing), steps, shape, find_precision=True)
+        return examine(numpy_subject(name, thing, shape), steps, shape, find_precision=True)
 
 
 def _build(factory: Any, settings: Mapping[str, Any]) -> Any:

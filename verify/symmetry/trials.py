@@ -137,6 +137,15 @@ class TrialSpace:
             return trial
         return replace(trial, gradient_exponent=min(trial.gradient_exponent, 1))
 
+    def at_sizes(self, exponents: Sequence[int], seed: int) -> list[Trial]:
+        """Prescribed gradients of each size, on the smallest shape, whose norm varies the most."""
+        rng = np.random.default_rng([seed, 1])
+        return [
+            Trial(source, self.shapes[0], exponent, -2, 0, int(rng.integers(NUMBERS)), self.steps)
+            for exponent in exponents
+            for source in PRESCRIBED_SOURCES
+        ]
+
     def sweep(self, count: int, seed: int) -> list[Trial]:
         """Trials that cover the sources, sizes and shapes in turn, largest shapes first."""
         rng = np.random.default_rng(seed)

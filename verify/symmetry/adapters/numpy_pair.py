@@ -1,38 +1,70 @@
 """Objects with NumPy functions `init(params)` and `update(grad, state, params)`."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 
 from verify.errors import InputError
-from verify.symmetry.groups import Array
+from verify.symmetry.groups import Array, Shape
 from verify.symmetry.problems import Loss, Problem
-from verify.symmetry.runs import Stepper, Subject
+from verify.symmetry.runs import Stepper, Subject, seeded
 
 
-def numpy_subject(name: str, pair: Any) -> Subject:
+def numpy_subject(name: str, pair: Any, shape: Shape | None) -> Subject:
+    keep_edits = not _uses_params_as_scratch(pair, shape or (4, 4))
+
     def begin(problem: Problem, seed: int) -> Stepper:
         # They get copies, so they may overwrite what they are given.
-        return array_by_array(name, [pair] * len(problem.shapes), problem.start, problem.matrices)
+        rules = [pair, *(_separate(pair) for _ in problem.shapes[1:])]
+        return array_by_array(name, rules, problem.start, problem.matrices, keep_edits)
 
     return Subject(name, begin)
 
 
+def _separate(pair: Any) -> Any:
+    """An object that keeps its state on itself can serve only one array. A module has no copy."""
+    try:
+        return deepcopy(pair)
+    except TypeError:
+        return pair
+
+
+def _uses_params_as_scratch(pair: Any, shape: Shape) -> bool:
+    """Whether `update` wipes `params` out, and does not just edit them as a projection does."""
+    start, gradient = np.random.default_rng(0).standard_normal((2, *shape))
+    left = [start, -start]
+    for params in left:
+        with seeded(0), np.errstate(all="ignore"):
+            pair.update(gradient.copy(), pair.init(params.copy()), params)
+    return np.array_equal(left[0], left[1], equal_nan=True)
+
+
 def array_by_array(
-    name: str, rules: Sequence[Any], start: Array, split: Callable[[Array], list[Array]]
+    name: str,
+    rules: Sequence[Any],
+    start: Array,
+    split: Callable[[Array], list[Array]],
+    keep_edits: bool = False,
 ) -> Stepper:
-    """Each array has a rule and a state of its own."""
+    """Each array has a rule and a state of its own.
+
+    With `keep_edits`, what `update` does to `params` in place counts, as in `params + step`.
+    """
     states = [rule.init(array) for rule, array in zip(rules, split(start), strict=True)]
 
     def advance(theta: Array, loss: Loss) -> Array:
-        steps = []
+        moved = []
         arrays = zip(split(loss.gradient(theta)), split(theta), strict=True)
         for index, (gradient, params) in enumerate(arrays):
+            before = params.flatten()
             answer = rules[index].update(gradient, states[index], params)
-            steps.append(_step_in(answer, params.shape, name))
+            step = _step_in(answer, params.shape, name)
+            is_edited = keep_edits and not np.may_share_memory(answer[0], params)
+            moved.append((params.ravel() if is_edited else before) + step)
             states[index] = answer[1]
-        return np.asarray(theta + np.concatenate(steps), dtype=float)
+        return np.concatenate(moved, dtype=float)
 
     return advance
 

@@ -3,25 +3,44 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
+from unittest.mock import patch
 
 import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 
 _NARROW = (torch.float32, torch.float16, torch.bfloat16)
-_CASTS = (torch.Tensor.float, torch.Tensor.half, torch.Tensor.bfloat16)
 
 
-class CastPromotion(TorchFunctionMode):  # type: ignore[misc]
-    """Widens casts such as `.bfloat16()`. It is fast, but it sees only calls from Python."""
+class CastPromotion:
+    """Widens casts such as `.bfloat16()`. It replaces them, so other calls cost nothing."""
+
+    was_needed = False
+
+    def __enter__(self) -> None:
+        def widened(copy: bool) -> Any:
+            def cast(tensor: Any, *args: Any, **kwargs: Any) -> Any:
+                self.was_needed = True
+                return tensor.to(torch.float64, copy=copy)
+
+            return cast
+
+        # Authors assume float32 parameters, which every cast but .float() copies.
+        self._patch = patch.multiple(
+            torch.Tensor, float=widened(False), half=widened(True), bfloat16=widened(True)
+        )
+        self._patch.__enter__()
+
+    def __exit__(self, *error: Any) -> None:
+        self._patch.__exit__(*error)
+
+
+class LiteralPromotion(TorchFunctionMode):  # type: ignore[misc]
+    """Widens tensors that are made from Python's numbers."""
 
     was_needed = False
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if func in _CASTS:
-            self.was_needed = True
-            # Authors assume float32 parameters, which every cast but .float() copies.
-            return args[0].to(torch.float64, copy=func is not torch.Tensor.float)
         # torch.tensor() rounds its data before any operation sees it.
         if func in (torch.tensor, torch.as_tensor) and (kwargs or {}).get("dtype") in _NARROW:
             self.was_needed = True
@@ -48,6 +67,11 @@ class FullPromotion(TorchDispatchMode):  # type: ignore[misc]
 
 
 @contextmanager
+def _unlabelled(*args: Any, **kwargs: Any) -> Iterator[None]:
+    yield
+
+
+@contextmanager
 def in_float64(*promotions: Any) -> Iterator[None]:
     """PyTorch's global settings for one run, all put back afterwards."""
     with ExitStack() as stack:
@@ -56,6 +80,8 @@ def in_float64(*promotions: Any) -> Iterator[None]:
         stack.callback(torch.set_rng_state, torch.get_rng_state())
         torch.set_default_dtype(torch.float64)
         torch.set_num_threads(1)
+        # Every step() is labelled for the profiler, which takes as long as a small step does.
+        stack.enter_context(patch.object(torch.autograd.profiler, "record_function", _unlabelled))
         for context in (torch.compiler.set_stance("force_eager"), *promotions):
             stack.enter_context(context)
         yield

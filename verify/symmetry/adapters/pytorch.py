@@ -10,12 +10,17 @@ import torch
 
 from verify.errors import InputError
 from verify.symmetry.adapters.factories import arguments_of, complete_settings
-from verify.symmetry.adapters.promotion import CastPromotion, FullPromotion, in_float64
+from verify.symmetry.adapters.promotion import (
+    CastPromotion,
+    FullPromotion,
+    LiteralPromotion,
+    in_float64,
+)
 from verify.symmetry.calibration import examine
 from verify.symmetry.groups import Array, Shape
 from verify.symmetry.problems import Loss, Problem, live_problem
 from verify.symmetry.runs import Stepper, Subject, run
-from verify.symmetry.trials import Trial
+from verify.symmetry.trials import MATRIX_SHAPES, Trial
 
 
 @dataclass(frozen=True)
@@ -38,20 +43,22 @@ def torch_subject(
 ) -> Subject:
     errors = []
     for convention in _CONVENTIONS:
-        promotions = CastPromotion(), FullPromotion()
+        full = FullPromotion()
+        promotions = CastPromotion(), LiteralPromotion(), full
         begin = _beginner(name, factory, settings, convention)
         watched = Subject(name, begin, partial(in_float64, *promotions))
         try:
-            # Some optimizers treat a wide matrix and a tall one differently.
-            for size, length in ((shape or (2, 3), steps), (shape or (3, 2), 2)):
-                run(watched, live_problem(Trial("live", size, 0, 0, 0, 0, length)), length)
+            # Some optimizers treat wide, tall and large matrices differently.
+            for size, length in (((2, 3), steps), ((3, 2), 2), (MATRIX_SHAPES[-1], 1)):
+                probe = Trial("live", shape or size, 0, 0, 0, 0, length)
+                run(watched, live_problem(probe), length)
         except InputError as error:
             errors.append(error)
             continue
         needed = [promotion for promotion in promotions if promotion.was_needed]
         subject = Subject(name, begin, partial(in_float64, *needed), promoted=bool(needed))
         # What was rounded outside PyTorch cannot be promoted, but it can be measured.
-        return examine(subject, steps, find_precision=promotions[1].was_needed)
+        return examine(subject, steps, shape, find_precision=full.was_needed)
     # An error that only asks for a flagged group is not the reason.
     raise errors[1] if "use_muon" in f"{errors[0]} {factory.__doc__}" else errors[0]
 
