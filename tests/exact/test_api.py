@@ -11,6 +11,7 @@ import verify
 from benchmarks.prover_problems import PROBLEMS
 from verify.exact.api import certify_relation
 from verify.exact.normal import Phi, phi
+from verify.exact.parser import parse_number
 
 CASES = json.loads((Path(__file__).parent / "data" / "inequalities.json").read_text())
 ACCEPTED = {
@@ -191,3 +192,23 @@ def test_sympy_relations():
     for relation in (sympy.true, sympy.Eq(t, 1), sympy.gamma(t) > 1):
         with pytest.raises(verify.InputError):
             certify_relation(relation, box, 60)
+
+
+def test_a_variable_named_like_a_function_is_not_called():
+    assert verify.certify("phi*(1 - phi) <= 1/4", phi=(0, 1)).verdict == "holds"
+    with pytest.raises(verify.InputError, match="ambiguous"):
+        verify.certify("phi(1 - phi) <= 1/4", phi=(0, 1))
+
+
+@pytest.mark.parametrize("part", ["erfc(10^5*x)", "exp(-10^50*x)"])
+def test_sympy_is_not_asked_about_astronomical_numbers(part):
+    # SymPy would take for ever to reduce the angle, in a step that no timeout can interrupt.
+    result = verify.certify(f"atan(tan({part})) >= {part}", x=(1, 1))
+    assert result.verdict == "undecided"
+
+
+def test_an_error_inside_sympy_only_leaves_the_claim_undecided():
+    result = verify.certify("atan(tan(10^999*x)) >= atan(tan(10^999*x + pi))", x=(1, 1))
+    assert result.verdict == "undecided"
+    with pytest.raises(verify.InputError, match="too intricate"):
+        parse_number("atan(tan(10^999))", "gamma")

@@ -7,6 +7,7 @@ import pytest
 
 import verify
 from verify.exact import prover
+from verify.exact.algebra import vanishes
 from verify.exact.checker import Rejected, replay
 from verify.exact.problems import read_problem
 
@@ -104,3 +105,18 @@ def test_replaying_imports_nothing_of_the_search():
     search = ("search", "tactics", "cuts", "newton", "witnesses", "prover")
     assert "verify.exact.checker" in loaded
     assert not {f"verify.exact.{name}" for name in search} & set(loaded)
+
+
+# All three are negative. In floating point the first two are 0, and the third's terms are equal.
+@pytest.mark.parametrize("tiny", ["log(Phi(30))", "log(cos(1e-100))", "(Phi(cos(1e-100)-1) - 1/2)"])
+@pytest.mark.parametrize("term", ["abs({0}*x^2) - {0}*x^2", "max(x, x - {0}) - x"])
+def test_sympys_guess_of_a_sign_proves_nothing(term, tiny):
+    claim = term.format(tiny) + " <= 0"
+    assert not vanishes(read_problem(claim, BOX).excess)
+    assert not accepted(claim, [["equals", "0"], RANGE])
+
+
+def test_arb_vetoes_a_wrong_identity(monkeypatch):
+    monkeypatch.setattr("verify.exact.algebra.vanishes", lambda term: True)
+    assert accepted("sin(x)^2 + cos(x)^2 >= 1", [["equals", "0"], RANGE])
+    assert not accepted("sin(x)^2 + cos(x)^2 >= 1 + 1e-900*y^2", [["equals", "0"], RANGE])

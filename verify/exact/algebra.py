@@ -6,11 +6,13 @@ from functools import lru_cache, reduce
 from typing import Any
 
 import sympy
+from flint import arb, ctx
 
 from verify.errors import InputError
 from verify.exact import constants
 from verify.exact.balls import ALGEBRA_CALLS, is_identically_zero
 from verify.exact.clock import TooHard, call_limit
+from verify.exact.intervals import Interval, evaluate, is_bounded, magnitude
 from verify.exact.normal import Phi, phi
 from verify.exact.terms import (
     KINKS,
@@ -35,6 +37,9 @@ _MOST_BITS_IN_A_PRIME_POWER = 2_000_000
 # single steps that no limit can interrupt.
 _MOST_BITS_UNDER_A_ROOT = 1200
 _HIGHEST_DEGREE = 100
+# To round a constant, SymPy writes out the power of ten of its size, again in a single step.
+_LARGEST_SIZE = arb(2) ** 200_000
+_WELL_CONDITIONED = 2**50
 
 _FUNCTIONS: dict[str, Any] = {
     "abs": sympy.Abs,
@@ -56,6 +61,9 @@ _ARITHMETIC: dict[str, Callable[..., sympy.Expr]] = {
     "neg": lambda a: -a,
     "mul": lambda a, b: a * b,
     "inv": lambda a: 1 / a,
+    # SymPy's Min and Max drop an argument on a floating-point comparison.
+    "min": lambda a, b: (a + b - abs(a - b)) / 2,
+    "max": lambda a, b: (a + b + abs(a - b)) / 2,
 }
 _NAMES = {function: name for name, function in _FUNCTIONS.items()}
 _RECIPROCALS = {sympy.sec: "cos", sympy.csc: "sin", sympy.coth: "tanh"}
@@ -64,10 +72,15 @@ _RECIPROCALS = {sympy.sec: "cos", sympy.csc: "sin", sympy.coth: "tanh"}
 def to_sympy(term: Term) -> sympy.Expr:
     """The same value wherever the term is defined. Call it inside a `call_limit`."""
     done: dict[Term, sympy.Expr] = {}
+    sizes: dict[Term, Interval] = {}
     for part in steps(term):
+        if part.args and not part.variables:
+            _check_size(part, sizes)
         done[part] = expr = _convert(part, [done[arg] for arg in part.args])
         if not part.variables and _bits(expr) > _MOST_BITS:
             raise TooHard
+        if part in sizes and not expr.is_Rational:
+            _check_sign(part, sizes[part], expr)
         for factor in sympy.Mul.make_args(expr) if part.op == "mul" else ():
             if factor.is_Pow and factor.base.is_Rational:  # roots merge in a product
                 _check_power(*factor.args)
@@ -98,6 +111,36 @@ def _convert(part: Term, args: list[sympy.Expr]) -> sympy.Expr:
     if part.op == "exp" and args[0].has(sympy.log):
         _check_power(args[0], args[0])  # SymPy turns exp(n·log(a)) into a^n
     return (_ARITHMETIC.get(part.op) or _FUNCTIONS[part.op])(*args)
+
+
+def _check_size(constant: Term, known: dict[Term, Interval]) -> None:
+    with ctx.workprec(constants.PRECISIONS[0]):
+        low, high = magnitude(evaluate(constant, known))
+    overflows = constant.op in ("exp", "sinh", "cosh", "pow") and not high.is_finite()
+    if overflows and all(is_bounded(known[arg]) for arg in constant.args):
+        raise TooHard
+    if low > _LARGEST_SIZE or 0 < high < 1 / _LARGEST_SIZE:
+        raise TooHard
+
+
+def _check_sign(constant: Term, rough: Interval, expr: sympy.Expr) -> None:
+    """SymPy guesses a constant's sign in floating point, and takes log(Φ(30)) for zero."""
+    low, high = rough
+    if (high - low) * _WELL_CONDITIONED < magnitude(rough)[0]:
+        return
+    for bits in constants.PRECISIONS[1:]:
+        if not low <= 0 <= high:
+            break
+        with ctx.workprec(bits):
+            low, high = evaluate(constant, {})
+    if low > 0:
+        misjudged = expr.is_positive is False or expr.is_nonpositive
+    elif high < 0:
+        misjudged = expr.is_negative is False or expr.is_nonnegative
+    else:
+        misjudged = expr.is_positive or expr.is_negative
+    if misjudged:
+        raise TooHard
 
 
 def _check_power(base: sympy.Expr, exponent: sympy.Expr) -> None:
@@ -183,5 +226,5 @@ def factored(term: Term, calls: int) -> Term | None:
                 return None
             product = sympy.factor(expr)
             return from_sympy(product, {symbol: symbol.name for symbol in expr.free_symbols})
-    except (TooHard, InputError, sympy.polys.polyerrors.BasePolynomialError):
+    except (TooHard, InputError):
         return None

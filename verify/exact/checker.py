@@ -6,6 +6,7 @@ together imply it, so the pieces cover the box by construction. Nothing here sea
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
@@ -20,7 +21,7 @@ from verify.exact.goals import FIRST_BITS, Goal, enclosure
 from verify.exact.grammar import Reader
 from verify.exact.problems import Problem
 from verify.exact.taylor import is_affordable, taylor_bound
-from verify.exact.terms import Term, choose_branches, conditions, kinks, steps, substitute
+from verify.exact.terms import Term, choose_branches, conditions, kinks, number, steps, substitute
 from verify.exact.tokens import Source
 from verify.results import OnProgress, ignore_progress
 
@@ -183,13 +184,26 @@ def _equals(goal: Goal, text: str) -> list[Goal]:
 
     other = _read_term(text, tuple(goal.free))
     _require(goal.is_continuous(other), "the new form is not shown to be defined")
-    _require(vanishes(goal.with_fixed_values() - other), "the two forms are not shown to be equal")
+    difference = goal.with_fixed_values() - other
+    equal = _may_vanish(goal, difference) and vanishes(difference)
+    _require(equal, "the two forms are not shown to be equal")
     return [goal.restated(other, goal.strict)]
 
 
 def _bits(goal: Goal, bits: int) -> list[Goal]:
     _require(FIRST_BITS <= bits <= MAX_BITS, "the precision is past the limit")
     return [replace(goal, stated=goal.term, bits=bits)]
+
+
+def _may_vanish(goal: Goal, difference: Term) -> bool:
+    """Arb's veto at one point inside the box, should SymPy misjudge the sign of a constant."""
+    point = {
+        name: low + (high - low) * number(Fraction(3, 7 + 4 * index))
+        for index, (name, (low, high)) in enumerate(goal.box.items())
+    }
+    with ctx.workprec(MAX_BITS):
+        low, high = enclosure(substitute(difference, point))
+    return bool(low <= 0 <= high)
 
 
 def _on_branch(goal: Goal, index: int, branch: int) -> Goal:

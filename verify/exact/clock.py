@@ -22,7 +22,7 @@ class OutOfTime(BaseException):
 
 
 class TooHard(BaseException):
-    """One piece of exact algebra would take too long. Other methods may still work."""
+    """One piece of exact algebra takes too long, or defeats SymPy. Other methods may still work."""
 
 
 @contextmanager
@@ -59,11 +59,18 @@ def call_limit(calls: int) -> Iterator[None]:
             if calls < 0:
                 raise TooHard
 
-    previous = sys.gettrace()
+    from mpmath import mp
+
+    # The interruption may fall just where mpmath puts its precision back.
+    previous, bits = sys.gettrace(), mp.prec
     sys.settrace(count)
     try:
         yield
-    except RecursionError:
-        raise TooHard from None
+    except InputError:
+        raise
+    except Exception as error:
+        # Where SymPy cannot compare two constants it raises errors of many types.
+        raise TooHard from error
     finally:
         sys.settrace(previous)
+        mp.prec = bits

@@ -163,6 +163,9 @@ class Reader:
     def _named(self, token: Token) -> Term:
         function = _ALIASES.get(token.text, token.text)
         if function in FUNCTIONS and self.next.kind in ("(", "[", "{"):
+            if token.text in self._variables:
+                name = token.text
+                raise self._ambiguous(token, f"{name}*(...), or give the variable another name")
             arguments = self._bracketed(several=True)
             if function in ("min", "max"):
                 if len(arguments) < 2:
