@@ -25,10 +25,11 @@ def apply_claim(
         raise InputError(f"{result.id} concludes no formula to use; cite() it instead")
     values = _checked_values(result.id, result.theorem, where)
     text = f"the assumptions of {result.id} hold"
+    evidence = [result.evidence]
     for term in values.values():
         if gap := argument.gap_in_domain(term, Hints()):
             return argument.record(Step("use", text, why, "undecided", detail=gap))
-    evidence = [result.evidence]
+        evidence.append(argument.knowledge.evidence_of_domain(term))
     for assumption in (substitute(formula, values) for formula in result.theorem.assumptions):
         grounds = argument.knowledge.grounds_for(assumption, Hints())
         if grounds is None:

@@ -16,7 +16,7 @@ from verify.exact.logic.truth import Point
 from verify.ledger.knowledge import Grounds, Hints, Knowledge, Known
 from verify.ledger.points import exact_point
 from verify.ledger.printing import plain
-from verify.ledger.records import Check, Evidence, Step, Theorem, Witness
+from verify.ledger.records import Check, Evidence, Step, Theorem, Witness, weakest
 
 PROVER_SECONDS = 60.0
 # Once a step is unproved the claim cannot hold, and the steps built on it would fail slowly.
@@ -43,6 +43,8 @@ class Argument:
         self.suspects: list[Point] = []
         # The time and state of a run, which stand for every step at once.
         self.moving: set[Symbol] = set()
+        # The time of a run of which something is assumed at every step.
+        self.constrained_time: Symbol | None = None
         self.claims_used: dict[str, None] = {}
         self.trusted: dict[str, None] = {}
         self.flaws: list[str] = []
@@ -112,9 +114,10 @@ class Argument:
             outcome = self._on_box(goal, box, hints) if box else self._from_knowledge(goal, hints)
         if isinstance(outcome, str):
             return self.record(Step(kind, "", why, "undecided", detail=outcome, formula=goal))
-        self.knowledge.known.append(Known(goal, outcome.evidence))
+        evidence = weakest([outcome.evidence, self.knowledge.evidence_of_domain(goal)])
+        self.knowledge.known.append(Known(goal, evidence))
         facts = "; ".join(fact.name for fact in hints.facts)
-        found = (outcome.evidence, outcome.checker, facts and f"using: {facts}")
+        found = (evidence, outcome.checker, facts and f"using: {facts}")
         return self.record(Step(kind, "", why, "holds", *found, formula=goal))
 
     @contextmanager
@@ -175,10 +178,12 @@ class Argument:
 
         lows, highs = (exact_point({v: pair[end] for v, pair in box.items()}) for end in (0, 1))
         ends = {variable: (lows[variable], highs[variable]) for variable in box}
+        evidence: list[Evidence] = ["certified"]
         for variable, (low, high) in ends.items():
             for bound in (compare(variable, ">=", low), compare(variable, "<=", high)):
-                if self.knowledge.grounds_for(bound, hints) is None:
+                if (grounds := self.knowledge.grounds_for(bound, hints)) is None:
                     return f"the box may not cover the assumptions: {plain(bound)} was not shown"
+                evidence.append(grounds.evidence)
         for part in conjuncts(self.knowledge.unfold(goal)):
             result = certify_relation(part, ends, PROVER_SECONDS)
             if result.verdict != "holds":
@@ -186,7 +191,7 @@ class Argument:
                 found = {by_name[name]: value for name, value in (result.witness or {}).items()}
                 self.suspects.append(exact_point(found))
                 return str(result.reason)
-        return Grounds("certified", "Arb")
+        return Grounds(weakest(evidence), "Arb")
 
 
 def all_of(formulas: Sequence[Boolean]) -> Boolean:

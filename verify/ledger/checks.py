@@ -25,4 +25,5 @@ def sampled(text: str, passed: bool, measured: Mapping[str, object]) -> Check:
         raise TypeError(f"`passed` must be True or False, not {passed!r}")
     if passed:
         return Check(text, "holds", "sampled", "a numerical test", None, detail)
-    return Check(text, "fails", "sampled", "a numerical test", figures, detail)
+    witness = figures or {"passed": "False"}
+    return Check(text, "fails", "sampled", "a numerical test", witness, detail)

@@ -6,15 +6,21 @@ from dataclasses import replace
 import sympy
 from sympy.logic.boolalg import Boolean
 
+from verify.errors import InputError
 from verify.exact.logic.facts import ALL_FACTS
-from verify.exact.logic.formulas import conjuncts, sign_conditions
+from verify.exact.logic.formulas import check_names, compare, conjuncts, sign_conditions
 from verify.exact.logic.truth import Point
 from verify.ledger.argument import Argument, Box, Refutation
 from verify.ledger.knowledge import Hints
-from verify.ledger.points import find_point, satisfies
+from verify.ledger.points import exact_point, find_point, satisfies
 from verify.ledger.records import Check, Step, Theorem, Witness, weakest
 
 _REFUTED = "false at an exact point that meets the assumptions"
+_BESIDE_THE_POINT = (
+    "it fails at a point that was not shown to meet the assumptions and abbreviations, which a "
+    "check does not see"
+)
+_LATE_STEP = 10**30
 
 
 def check_assumptions_can_be_met(argument: Argument) -> None:
@@ -22,6 +28,11 @@ def check_assumptions_can_be_met(argument: Argument) -> None:
     if not argument.assumptions:
         return
     text = "the assumptions can be met"
+    time = argument.constrained_time
+    if time is not None and argument.knowledge.plainly_implies(compare(time, "<", _LATE_STEP)):
+        detail = "no run meets `always` at every step"
+        argument.record(Step("example", text, "", "fails", detail=detail))
+        return
     point = find_point(argument.knowledge, argument.assumptions, argument.example)
     if point is not None:
         argument.example = {**argument.example, **point}
@@ -39,6 +50,7 @@ def conclude_formula(
 ) -> None:
     knowledge = argument.knowledge
     against = [*argument.assumptions, sympy.Not(goal)]
+    check_names(knowledge.variables_in(*against))
     # A point does not say what a run does at every step.
     testable = not argument.moving
     if suspect and testable and satisfies(knowledge, against, suspect):
@@ -59,20 +71,40 @@ def conclude_formula(
 def conclude_checks(argument: Argument, checks: Sequence[Check], why: str) -> None:
     """Nothing tells which earlier steps such a conclusion needs, so all count."""
     for index, check in enumerate(checks):
-        argument.record_check("conclude", check, "" if index else why)
-        refute_by(argument, check)
+        record_refuting(argument, "conclude", check, "" if index else why)
     needed = (step for step in argument.steps if step.kind != "cross-check")
     argument.evidence = weakest(step.evidence for step in needed)
 
 
-def refute_by(argument: Argument, check: Check) -> None:
-    """Keep a failed check as the claim's refutation, unless there is as strong a one."""
+def record_refuting(argument: Argument, kind: str, check: Check, why: str) -> None:
+    """Record a check. If it fails it is the refutation, unless there is as strong a one."""
+    if check.witness and not _meets_assumptions(argument, check.witness):
+        check = replace(check, verdict="undecided", witness=None, detail=_BESIDE_THE_POINT)
+        if kind == "cross-check":
+            argument.flaws.append(f"the cross-check that {check.text}: {_BESIDE_THE_POINT}")
+    argument.record_check(kind, check, why)
     if check.verdict != "fails" or not check.witness:
         return
     earlier = argument.refutation
     if earlier is None or weakest([earlier.evidence, check.evidence]) != check.evidence:
         reason = f"it is not so that {check.text}" + (f": {check.detail}" if check.detail else "")
         argument.refutation = Refutation(check.witness, check.evidence, reason)
+
+
+def _meets_assumptions(argument: Argument, witness: Witness) -> bool:
+    """Whether the values that the witness gives to the proof's symbols are possible ones."""
+    if any(str(symbol) in witness for symbol in argument.moving):
+        return False
+    named = [name for name in argument.knowledge.abbreviations if str(name) in witness]
+    symbols = (*named, *argument.knowledge.variables_in(*argument.assumptions, *named))
+    try:
+        given = exact_point({s: witness[str(s)] for s in symbols if str(s) in witness})
+    except InputError:
+        return False
+    if not given:
+        return True
+    formulas = [*argument.assumptions, *(compare(v, "==", x) for v, x in given.items())]
+    return find_point(argument.knowledge, formulas, {**argument.example, **given}) is not None
 
 
 def _is_unlinked(step: Step) -> bool:

@@ -12,9 +12,9 @@ from verify.exact.logic.abstraction import Abstraction, Smt
 from verify.exact.logic.facts import Fact, calls_in
 from verify.exact.logic.formulas import conjuncts, domain_conditions, substitute, symbols_in
 from verify.exact.logic.identities import expands_to_zero
-from verify.exact.logic.solver import follows
+from verify.exact.logic.solver import EFFORTS, follows
 from verify.exact.logic.truth import truth_at
-from verify.ledger.records import Evidence, weakest
+from verify.ledger.records import Evidence, strongest, weakest
 
 
 @dataclass(frozen=True)
@@ -44,15 +44,23 @@ class Knowledge:
         self.known: list[Known] = []
         self._definitions: dict[Symbol, Expr] = {}
         self._unfolded: dict[Symbol, Expr] = {}
+        self._written_out: dict[Basic, Basic] = {}
         self.abstraction = Abstraction(self._definitions, self._unfolded)
 
     def define(self, name: Symbol, term: Expr) -> None:
         self._unfolded[name] = self.unfold(term)
         self._definitions[name] = term
 
+    @property
+    def abbreviations(self) -> list[Symbol]:
+        return list(self._definitions)
+
     def unfold(self, node: Basic) -> Basic:
         """The same with every abbreviation written out."""
-        return substitute(node, self._unfolded)
+        # Each abbreviation is a new symbol, so no later one changes an earlier answer.
+        if node not in self._written_out:
+            self._written_out[node] = substitute(node, self._unfolded)
+        return self._written_out[node]
 
     def abbreviations_in(self, *nodes: Basic) -> dict[Symbol, Expr]:
         """The abbreviations that these use, however indirectly, in the order of definition."""
@@ -72,6 +80,15 @@ class Knowledge:
         parts = (*self.abbreviations_in(node).values(), node)
         return list(dict.fromkeys(c for part in parts for c in domain_conditions(part)))
 
+    def evidence_of_domain(self, node: Basic) -> Evidence:
+        """How strongly it is known to be defined, once each of its conditions is known."""
+        weak = {known.formula for known in self.known if known.evidence != "symbolic"}
+        return weakest(
+            strongest(known.evidence for known in self.known if known.formula == condition)
+            for condition in (self.domain(node) if weak else ())
+            if condition in weak
+        )
+
     def grounds_for(self, goal: Boolean, hints: Hints) -> Grounds | None:
         """The strongest grounds found for a goal that is defined, or None."""
         found = []
@@ -85,6 +102,12 @@ class Knowledge:
 
     def is_contradictory(self, facts: Sequence[Fact]) -> bool:
         return self._follows(sympy.false, Hints(facts), self.known)
+
+    def plainly_implies(self, goal: Boolean) -> bool:
+        """A quick look, for a goal that is not expected to follow."""
+        translate = self.abstraction.translate
+        known = [translate(part) for known in self.known for part in conjuncts(known.formula)]
+        return follows(translate(goal), [], known, self.abstraction, EFFORTS[:1])
 
     def _attempts(self, goal: Boolean, hints: Hints) -> Iterator[Grounds]:
         unfolded = self.unfold(goal)

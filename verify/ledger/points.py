@@ -1,6 +1,7 @@
 """Looks for exact points: one that meets the assumptions, or one that refutes a conclusion."""
 
 import random
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 
 from verify.errors import InputError
 from verify.exact.logic.formulas import exact_term, sign_conditions
-from verify.exact.logic.solver import suggest_values
+from verify.exact.logic.solver import GIVE_UP_CPU_SECONDS, suggest_values
 from verify.exact.logic.truth import Point, truth_at
 from verify.exact.parser import parse_number
 from verify.ledger.knowledge import Knowledge
@@ -77,5 +78,9 @@ def _candidates(knowledge: Knowledge, formulas: Sequence[Boolean], hint: Point) 
             return hint[variable]
         return draws.choice(_SIZES) * (1 if variable.is_nonnegative else draws.choice((1, -1)))
 
+    # A point at which two sides are equal takes long to settle, and a true identity has no others.
+    deadline = time.process_time() + GIVE_UP_CPU_SECONDS
     for _ in range(RANDOM_TRIES):
+        if time.process_time() > deadline:
+            return
         yield {variable: draw(variable) for variable in variables}

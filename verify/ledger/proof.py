@@ -86,7 +86,8 @@ class Proof:
             steps = [
                 argument.record_check("show", c, "" if i else why) for i, c in enumerate(checks)
             ]
-            return steps[-1]
+            # The step that is returned stands for them all.
+            return next((step for step in steps if step.verdict != "holds"), steps[-1])
         return argument.derive("show", all_of(statements), argument.hints(using), why, over)
 
     def case(self, condition: Boolean, why: str = "") -> AbstractContextManager[None]:
@@ -156,8 +157,9 @@ class Proof:
 
     def cross_check(self, check: Check, why: str = "") -> None:
         """An independent test of the claim. It can refute the claim, but is not its evidence."""
-        self._argument.record_check("cross-check", check, why)
-        conclusion.refute_by(self._argument, check)
+        if not isinstance(check, Check):
+            raise InputError(f"cross_check takes a check, such as sampled(...), not {check}")
+        conclusion.record_refuting(self._argument, "cross-check", check, why)
 
     def _cited(self, claim_id: str) -> ClaimResult:
         self._argument.begin_step()

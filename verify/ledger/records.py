@@ -20,6 +20,10 @@ def weakest(kinds: Iterable[Evidence | None]) -> Evidence:
     return max((kind for kind in kinds if kind), key=STRONGEST_FIRST.index, default="symbolic")
 
 
+def strongest(kinds: Iterable[Evidence]) -> Evidence:
+    return min(kinds, key=STRONGEST_FIRST.index)
+
+
 @dataclass(frozen=True)
 class Check(Result):
     """A verdict that some checker computed on one statement."""
@@ -37,6 +41,10 @@ class Check(Result):
     def __post_init__(self) -> None:
         if self.verdict == "fails" and not self.witness:
             raise ValueError(f"the check that {self.text} fails without a witness")
+
+    def __bool__(self) -> bool:
+        # Or else `first and second` would drop a failed first check, and `assert` pass any.
+        raise TypeError("a check is not True or False: read its verdict, and join checks by commas")
 
 
 @dataclass(frozen=True)

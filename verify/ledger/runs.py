@@ -49,6 +49,9 @@ class Run:
         for term in (*self._start.values(), *self._update.values()):
             if gap := argument.gap_in_domain(term, Hints()):
                 argument.record(Step("run", plain(term), verdict="undecided", detail=gap))
+            elif (evidence := argument.knowledge.evidence_of_domain(term)) != "symbolic":
+                text = f"{plain(term)} is defined"
+                argument.record(Step("show", text, "", "holds", evidence, "the steps above"))
 
     @contextmanager
     def induction(self, *invariant: Boolean, why: str = "") -> Iterator[None]:
@@ -157,6 +160,7 @@ class Run:
     def _assume_always(self, conditions: Sequence[Boolean]) -> None:
         for condition in conditions:
             check_formula(condition)
+            self._argument.constrained_time = self.time
             self._argument.record(Step("at every step", formula=condition))
             self._argument.knowledge.known.append(Known(condition))
             # The example that meets the assumptions must meet this at the start.

@@ -15,6 +15,7 @@ from verify.exact.matrices.terms import (
     common_shape,
     eye,
     inverse,
+    parts_of,
     scalars_in,
     symbol,
     unsigned,
@@ -110,6 +111,7 @@ class Update(_Method):
 
     def limit(self) -> Flow:
         """The continuous limit: the change in one step over its size, as that tends to 0."""
+        _check_own_symbols(self, _roles(self))
 
         def velocity(loss: Loss, *state: Term) -> State:
             changes = (new - old for new, old in zip(self(loss, *state), state, strict=True))
@@ -120,7 +122,9 @@ class Update(_Method):
 
 def state_of(method: Flow | Update) -> State:
     """Symbols for x and the placeholders."""
-    return tuple(symbol(name, role.size, kind=role.kind) for name, role in _roles(method).items())
+    roles = _roles(method)
+    _check_own_symbols(method, roles)
+    return tuple(symbol(name, role.size, kind=role.kind) for name, role in roles.items())
 
 
 def group_element(group: str) -> Term:
@@ -150,6 +154,17 @@ def _roles(method: Flow | Update) -> dict[str, _Role]:
     if not isinstance(method, Flow | Update):
         raise InputError(f"{method!r} is neither a Flow nor an Update")
     return {name: ROLES[role] for name, role in {"x": "point", **method.placeholders}.items()}
+
+
+def _check_own_symbols(method: Flow | Update, roles: Mapping[str, _Role]) -> None:
+    """A rule's own matrix A or scalar alpha would be taken for the map or the step size."""
+    stand_ins = tuple(symbol(f"{name}'", role.size, kind=role.kind) for name, role in roles.items())
+    step = {"alpha": sympy.Symbol("h'", positive=True)} if isinstance(method, Update) else {}
+    results = method._apply({"loss": Loss(), **step}, stand_ins)
+    names = {part.data[0] for part in parts_of(*results) if part.op == "symbol"}
+    names |= {scalar.name for scalar in scalars_in(*results)}
+    if taken := sorted(names & {"A", STEP_SIZE.name, *roles}):
+        raise InputError(f"the name {taken[0]} is taken: give the rule's own symbol another")
 
 
 def _at_zero(quotient: Combination) -> Term:

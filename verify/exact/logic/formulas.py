@@ -1,6 +1,6 @@
 """Which SymPy formulas a proof may state, and where they are defined."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import islice, product
 from typing import Any
@@ -103,6 +103,17 @@ def conjuncts(formula: Boolean) -> tuple[Boolean, ...]:
 def symbols_in(*nodes: Basic) -> list[Symbol]:
     """The free symbols, in an order that is the same in every process."""
     return sorted(set().union(*(node.free_symbols for node in nodes)), key=sympy.default_sort_key)
+
+
+def check_names(symbols: Iterable[Symbol]) -> None:
+    """SymPy tells `Symbol("x")` from `Symbol("x", real=True)`. A reader or a witness cannot."""
+    meanings: dict[str, Symbol] = {}
+    for symbol in symbols:
+        if meanings.setdefault(str(symbol), symbol) != symbol:
+            raise InputError(
+                f"two different symbols are called {symbol}: declare it once, with one set of "
+                "assumptions such as real=True"
+            )
 
 
 def exact_term(value: Any) -> Expr:

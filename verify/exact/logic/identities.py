@@ -1,4 +1,4 @@
-"""Identities by expansion. No numerical test, and none of `simplify`'s heuristics."""
+"""Identities by expansion. No numerical test shows one, nor any of `simplify`'s heuristics."""
 
 import math
 from functools import lru_cache
@@ -6,7 +6,8 @@ from functools import lru_cache
 import sympy
 from sympy import Expr
 
-from verify.exact.logic.formulas import KINKED_FUNCTIONS
+from verify.exact.balls import enclose
+from verify.exact.logic.formulas import KINKED_FUNCTIONS, symbols_in
 from verify.exact.normal import Phi, phi
 
 # SymPy cannot be interrupted, so it does not start on a longer sum than this.
@@ -19,6 +20,8 @@ def expands_to_zero(expression: Expr) -> bool:
     """Whether it is zero wherever it is defined. False only means "not shown"."""
     if expression == 0:
         return True
+    if _differs_from_zero(expression):
+        return False
     names: dict[tuple[object, ...], sympy.Dummy] = {}
     opaque = {
         call: names.setdefault((call.func, *map(normal_form, call.args)), sympy.Dummy())
@@ -26,6 +29,19 @@ def expands_to_zero(expression: Expr) -> bool:
     }
     numerator, _ = normal_form(expression.xreplace(opaque)).as_numer_denom()
     return bool(normal_form(numerator) == 0)
+
+
+def _differs_from_zero(expression: Expr) -> bool:
+    """Whether Arb sees that at one point, which costs far less than an expansion in vain."""
+    point = {}
+    for index, symbol in enumerate(symbols_in(expression)):
+        size = sympy.Rational(index + 3, 1 if symbol.is_integer else 7)
+        point[symbol] = -size if symbol.is_nonpositive else size
+    try:
+        ball = enclose(expression, point)
+    except ValueError:
+        return False
+    return bool(ball.is_finite() and not ball.contains(0))
 
 
 @lru_cache(maxsize=4096)

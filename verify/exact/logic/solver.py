@@ -17,13 +17,17 @@ _ENGINES = ("qfnra-nlsat", "smt")
 
 
 def follows(
-    goal: Smt, cited: Sequence[Smt], known: Sequence[Smt], abstraction: Abstraction
+    goal: Smt,
+    cited: Sequence[Smt],
+    known: Sequence[Smt],
+    abstraction: Abstraction,
+    efforts: Sequence[int] = EFFORTS,
 ) -> bool:
     """Whether Z3 shows that the goal follows. False only means "not shown"."""
     core = [*cited, fill("(not {0})", goal)]
     open_problems = list(dict.fromkeys(_widening_problems(core, known, abstraction)))
     deadline = time.process_time() + GIVE_UP_CPU_SECONDS
-    for effort in EFFORTS:
+    for effort in efforts:
         for problem in list(open_problems):
             if time.process_time() > deadline:
                 return False

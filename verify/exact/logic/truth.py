@@ -8,7 +8,7 @@ from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
-from verify.exact.balls import enclose, sign_of
+from verify.exact.balls import enclose, precision, sign_of
 from verify.exact.logic.formulas import domain_conditions
 
 Point = Mapping[Symbol, Expr]
@@ -16,6 +16,9 @@ Point = Mapping[Symbol, Expr]
 _TRUE_FOR_SIGNS = {
     "<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1},
 }  # fmt: skip
+_PRECISIONS = (64, 2048)
+# SymPy would write out a higher power digit by digit, and nothing can interrupt it.
+_LARGEST_EXPONENT = 10_000
 
 
 class _UnknownSignError(Exception):
@@ -26,9 +29,14 @@ def truth_at(formula: Boolean, point: Point) -> bool | None:
     """True or False for certain. None where it is undefined or too close to call."""
     if isinstance(formula, Relational):
         # Most points are settled by one ball, which is finite only where both sides are defined.
-        gap = enclose(formula.lhs, point) - enclose(formula.rhs, point)
-        if gap.is_finite() and not gap.contains(0):
-            return (1 if gap > 0 else -1) in _TRUE_FOR_SIGNS[formula.rel_op]
+        # SymPy comes last, because it simplifies constants on guesses about their signs.
+        for bits in _PRECISIONS:
+            with precision(bits):
+                gap = enclose(formula.lhs, point) - enclose(formula.rhs, point)
+            if gap.is_finite() and (gap.is_zero() or formula.lhs == formula.rhs):
+                return 0 in _TRUE_FOR_SIGNS[formula.rel_op]
+            if gap.is_finite() and not gap.contains(0):
+                return (1 if gap > 0 else -1) in _TRUE_FOR_SIGNS[formula.rel_op]
         try:
             defined = all(_holds(condition, point) for condition in domain_conditions(formula))
             return _holds(formula, point) if defined else None
@@ -61,6 +69,8 @@ def _value(term: Expr, point: Point) -> Expr:
     if not term.args:
         return point.get(term, term)
     parts = [_value(part, point) for part in term.args]
+    if term.is_Pow and abs(enclose(parts[1])) > _LARGEST_EXPONENT:
+        raise _UnknownSignError
     # SymPy would settle these four in floating point.
     if isinstance(term, sympy.sign):
         return sympy.Integer(_sign(parts[0]))

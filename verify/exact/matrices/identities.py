@@ -8,19 +8,21 @@ import numpy as np
 
 from verify.errors import InputError
 from verify.exact.balls import sign_of
-from verify.exact.matrices.arithmetic import Exact, Floating, NoValueError
+from verify.exact.logic.formulas import check_names, symbols_in
+from verify.exact.matrices.arithmetic import Exact, Floating, NoValueError, Values
 from verify.exact.matrices.evaluation import Evaluation, is_constant
 from verify.exact.matrices.instances import Instance, matrix_text
 from verify.exact.matrices.rewriting import Rewriter
 from verify.exact.matrices.rules import Rule
-from verify.exact.matrices.terms import Term, common_shape, parts_of
+from verify.exact.matrices.terms import Term, common_shape, parts_of, scalars_in
 from verify.exact.matrices.words import TooManyWordsError
 from verify.results import Verdict
 
 Equation = tuple[Term, Term]
 
 # The sizes to give the size symbols in turn: unequal ones to test a proof, small ones to refute.
-TEST_SIZES = ((3, 2, 4), (2, 3), (4, 2, 3), (2,), (1,))
+# No proof is tested at size 1, where even the inverse of vvᵀ is defined.
+TEST_SIZES = ((3, 2, 4), (2, 3), (4, 2, 3), (2,))
 WITNESS_SIZES = ((2,), (2,), (1,), (2, 3), (3, 2))
 ROUNDS = 6
 AGREEMENT = 1e-9
@@ -84,7 +86,15 @@ def _agree_in_floats(equations: Sequence[Equation], instance: Instance) -> bool:
         gap = max(np.abs(value(left) - value(right)).max() for left, right in equations)
     except NoValueError:
         return False
+    # By luck a general matrix may be drawn symmetric, and have a power that others lack.
+    if any(_is_symmetric_by_luck(term, drawn) for term, drawn in value.known.items()):
+        return False
     return bool(gap <= AGREEMENT * max(np.abs(part).max() for part in value.known.values()))
+
+
+def _is_symmetric_by_luck(term: Term, drawn: Values) -> bool:
+    unrestricted = term.op == "symbol" and term.data[1] in ("general", "positive", "invertible")
+    return unrestricted and drawn.size > 1 and np.array_equal(drawn, drawn.T)
 
 
 def _by_arithmetic(equations: Sequence[Equation], instance: Instance) -> Decision:
@@ -107,6 +117,8 @@ def _by_arithmetic(equations: Sequence[Equation], instance: Instance) -> Decisio
 
 
 def _check_names(sides: Sequence[Term]) -> None:
+    sizes = (size for part in parts_of(*sides) for size in part.shape)
+    check_names(symbols_in(*sizes, *scalars_in(*sides)))
     meanings: dict[str, Term] = {}
     for part in parts_of(*sides):
         if part.op == "symbol" and meanings.setdefault(part.data[0], part) != part:
