@@ -81,7 +81,7 @@ def three_sums_are_bounded(proof: Proof) -> None:
 
 @claim("eq11", source="Eq. 11")
 def eq11_puts_c_in_range(proof: Proof) -> None:
-    """Where Eq. 11 holds, ω > 1 and ½ ≤ c ≤ 1. For ω < 1, which Eq. 11 rules out, c < ½."""
+    """Where Eq. 11 holds, ω > 1 and ½ ≤ c ≤ 1."""
     c = proof.let("c", PRINTED_C)
     proof.assume(eq11(c), example={omega: 3})
     in_range = proof.show(c > 0, c < 1, using=[facts.PHI_BOUNDED])

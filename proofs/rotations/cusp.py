@@ -40,6 +40,7 @@ def field_moves_along_the_normal(proof: Proof) -> None:
         proof.let(f"f_{index}", density.rewrite(erf), shown_as=f"density {index} in k")
         for index, density in enumerate(densities, start=1)
     )
+    proof.by_hand("adding the three terms of k, once they are in y, X and D, gives ρ")
     proof.conclude(
         *entrywise(velocity, k * normal),
         Eq(plus, minus * exp(-(snr**2) * y / 2) * exp(-x)),
@@ -94,7 +95,7 @@ def _name_ratio(proof: Proof, slope: Symbol, index: int) -> _Ratio:
 @claim("one-cusp", source="Lemma 3, extended")
 def speed_vanishes_once(proof: Proof) -> None:
     """For every ω and S, as the weight turns from the first axis to the second, ρ exceeds 1 up to
-    the diagonal and then falls strictly to below 1. So h stands still at exactly one direction."""
+    the diagonal and then falls strictly to below 1. So h stands still once on the way."""
     proof.cite("cusp-speed", why="h's speed has the sign of ρ − 1.")
     slope = Symbol("A", real=True)
     one, two = _name_ratio(proof, slope, 1), _name_ratio(proof, slope, 2)
@@ -115,6 +116,7 @@ def speed_vanishes_once(proof: Proof) -> None:
         bracket = proof.show(two.bracket < 1, using=[plain, share, two.signs])
         decay = proof.show(two.decay < 1, using=[facts.EXP_ONE])
         proof.show(two.rho < 1, using=[bracket, decay, two.signs])
+    proof.by_hand("ρ is continuous, so it takes the value 1 on its way down")
     proof.by_hand(
         "with one cusp in each quadrant, the curve of h lies in the rectangle whose corners are "
         "its cusps"

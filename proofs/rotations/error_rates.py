@@ -88,6 +88,7 @@ def rotated_signgd_errs_most(proof: Proof) -> None:
     proof.cite("eq10")
     proof.cite("error-line")
     proof.cite("error-gd")
+    proof.cite("figure1b", why="Assumption 2 fails here, but SignGD's limit is still x₁ = −x₂.")
     gd = proof.let("E_{GD}", GD_ERROR.xreplace(EQ19))
     line = proof.let("E_{SignGD}", LINE_ERROR.xreplace({**EQ19, delta: pi / 4 - pi / 32}))
     proof.show(compare(line, ">", 10 * gd))
