@@ -59,7 +59,15 @@ def larger_chance_exceeds_c(proof: Proof) -> None:
         proof.show(neuron.mass >= c, using=[facts.PHI_BOUNDED])
     with proof.case(alpha > 0):
         inner = proof.show(slope * alpha + Abs(beta) >= least, using=[unit, bounds])
-        either = proof.show((z_plus >= snr * least) | (z_mixed >= snr * least), using=[inner])
+        reach = proof.let("r", slope * alpha + Abs(beta))
+        scaled = proof.show(snr * reach >= snr * least, using=[inner])
+        sides = proof.show(
+            Eq(z_plus, snr * (slope * alpha + beta)), Eq(z_mixed, snr * (slope * alpha - beta))
+        )
+        attained = proof.show(Eq(z_plus, snr * reach) | Eq(z_mixed, snr * reach), using=[sides])
+        either = proof.show(
+            (z_plus >= snr * least) | (z_mixed >= snr * least), using=[scaled, attained]
+        )
         larger = proof.show((p_plus >= c) | (p_mixed >= c), using=[facts.PHI_INCREASING, either])
         proof.show(neuron.mass >= c, using=[facts.PHI_BOUNDED, larger])
     proof.conclude(neuron.mass >= c, sympy.Implies(alpha > 0, (p_plus >= c) | (p_mixed >= c)))

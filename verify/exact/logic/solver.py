@@ -13,7 +13,8 @@ EFFORTS = (10_000, 100_000, 1_000_000)
 # Backstops for the few routines that do not count their work: for one try, and for all of them.
 BACKSTOP_MILLISECONDS = 5_000
 GIVE_UP_CPU_SECONDS = 5.0
-_ENGINES = ("qfnra-nlsat", "smt")
+# Gröbner bases are off because they ignore both limits.
+_ENGINES: dict[str, dict[str, bool]] = {"qfnra-nlsat": {}, "smt": {"arith.nl.grobner": False}}
 
 
 def follows(
@@ -85,7 +86,7 @@ def _solver(problem: Sequence[Smt], engine: str, effort: int) -> z3.Solver:
     # A fresh context keeps one question from steering the search in the next.
     context = z3.Context()
     multiply_out = z3.With(z3.Tactic("simplify", context), som=True)
-    solver = z3.Then(multiply_out, z3.Tactic(engine, context)).solver()
+    solver = z3.Then(multiply_out, z3.With(z3.Tactic(engine, context), **_ENGINES[engine])).solver()
     solver.set(rlimit=effort, timeout=BACKSTOP_MILLISECONDS, ctrl_c=False)
     declarations = (f"(declare-const {name} Real)" for name in sorted(unknowns_in(problem)))
     solver.from_string("".join([*declarations, *(f"(assert {f.text})" for f in problem)]))
