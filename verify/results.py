@@ -45,6 +45,13 @@ class Result:
         return _as_html(jsonable(self))
 
 
+class Judgement(Result):
+    """A result with verdicts. It has no truth value, or `assert result` would always pass."""
+
+    def __bool__(self) -> bool:
+        raise TypeError('a result is not True or False: compare its `verdict` with "holds"')
+
+
 def _as_html(value: Any) -> str:
     if isinstance(value, dict):
         cell = 'style="text-align:left;vertical-align:top"'

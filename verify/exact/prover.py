@@ -14,7 +14,7 @@ from verify.exact.search import Stuck, search
 from verify.exact.tactics import Refuted
 from verify.exact.terms import Condition, Term, conditions, substitute
 from verify.exact.witnesses import Witness, confirm, sample, tidied, zero_between
-from verify.results import NOT_IN_JSON, OnProgress, Result, Verdict, ignore_progress
+from verify.results import NOT_IN_JSON, Judgement, OnProgress, Verdict, ignore_progress
 
 _FIRST_SAMPLES = 8
 _LAST_SAMPLES = 100
@@ -22,7 +22,7 @@ _SHOWN_DIGITS = 12
 
 
 @dataclass(frozen=True)
-class Certification(Result):
+class Certification(Judgement):
     """The answer of `certify`. `stuck` is the box where an undecided search gave up."""
 
     verdict: Verdict

@@ -17,13 +17,13 @@ from verify.mixture.refinement import (
     verdict_on_sign,
     without_trailing_zeros,
 )
-from verify.results import Result, Verdict
+from verify.results import Judgement, Verdict
 
 Weight = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Conclusion(Result):
+class Conclusion(Judgement):
     """The fields are None where a parameter that they need was left out."""
 
     verdict: Verdict | None = None

@@ -13,7 +13,7 @@ from verify.mixture.ball_field import field_at_angle
 from verify.mixture.conclusion import Weight, cusp_of
 from verify.mixture.parameters import Point
 from verify.mixture.refinement import certain_sign
-from verify.results import Result, Verdict
+from verify.results import Judgement, Result, Verdict
 
 _LIMIT = (1, 1)
 _OTHER_DIAGONALS = ((1, -1), (-1, 1), (-1, -1))
@@ -28,7 +28,7 @@ class Neuron(Result):
 
 
 @dataclass(frozen=True)
-class Convergence(Result):
+class Convergence(Judgement):
     verdict: Verdict | None = None
     witness: Neuron | None = None
 

@@ -12,7 +12,7 @@ from verify.mixture.convergence import Convergence, check_convergence
 from verify.mixture.folding import Fold, fold
 from verify.mixture.parameters import Number, Point, degrees_notes, parse_positive, parse_snr
 from verify.mixture.refinement import DEFAULT_DIGITS, certain_digits, check_digits
-from verify.results import NOT_IN_JSON, Result, Verdict
+from verify.results import NOT_IN_JSON, Judgement, Result, Verdict
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,14 @@ class Needs(Result):
 
 
 @dataclass(frozen=True)
-class Assumption(Result):
+class Assumption(Judgement):
     verdict: Verdict | None
     slack: str | None
     needs: Needs
 
 
 @dataclass(frozen=True)
-class Feasibility(Result):
+class Feasibility(Judgement):
     """Where `left_out` names a parameter, whatever depends on its value is None."""
 
     assumption2: Assumption
