@@ -105,3 +105,10 @@ def test_pytest_collects_claims(claims_file):
     printed = subprocess.run(command, cwd=path.parent, capture_output=True, text=True).stdout
     assert "1 failed, 1 passed" in printed
     assert "witness: {'x': '1'}" in printed
+
+
+def test_a_long_id_stays_whole_in_a_narrow_table(cli, claims_file, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "70")
+    name = "a-rather-long-name-for-one-claim"
+    text = TRUE_CLAIM.replace('"square"', f'"{name}"').replace("Notes", "My notes, " * 5)
+    assert f"\n{name}  " in cli("prove", "--from", claims_file(text)).out

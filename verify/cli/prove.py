@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from verify.ledger.ledger import Ledger
     from verify.ledger.records import ClaimResult
 
+REPAIRED = "repaired"
 BUILTIN_SUBJECT = (
     "Claims of “How do simple rotations affect the implicit bias of Adam?” and "
     "“Transformation Invariant Continuous Optimization Algorithms”"
@@ -100,6 +101,8 @@ def _describe(ledger: "Ledger", results: Sequence["ClaimResult"], in_detail: boo
         ("claim", "source", "verdict", "evidence", "note"),
         ((r.id, r.source, r.verdict, r.evidence or "", _note(ledger, r)) for r in results),
     )
+    if any(_note(ledger, result) == REPAIRED for result in results):
+        say("\nThe repair of a claim ID is the claim ID-repaired.")
     for result in results if in_detail else surprises:
         _explain(result, with_steps=in_detail)
 
@@ -109,8 +112,7 @@ def _note(ledger: "Ledger", result: "ClaimResult") -> str:
 
     if not result.as_expected:
         return f"UNEXPECTED (expected: {result.expected})"
-    repair = repair_of(ledger, result.id)
-    return f"see {repair}" if repair else ""
+    return REPAIRED if repair_of(ledger, result.id) else ""
 
 
 def _explain(result: "ClaimResult", with_steps: bool) -> None:

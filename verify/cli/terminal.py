@@ -45,14 +45,22 @@ def say(text: str = "", indent: int = 0) -> None:
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print aligned columns. Cells fold on a narrow terminal, and are never read as markup."""
     from rich.console import Console
-    from rich.table import Column, Table
+    from rich.table import Table
     from rich.text import Text
 
-    columns = (Column(Text(_printable(name)), overflow="fold") for name in header)
-    table = Table(*columns, box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*(Text(_printable(str(cell))) for cell in row))
+    lines = [[_printable(str(cell)) for cell in row] for row in (header, *rows)]
     console = Console(width=shutil.get_terminal_size((WIDEST_PROSE, 24)).columns)
+    words = [
+        [word for cell in cells for word in cell.split()] for cells in zip(*lines, strict=True)
+    ]
+    words_fit = sum(max(map(len, column), default=0) + 2 for column in words) - 2 <= console.width
+    table = Table(box=None, pad_edge=False)
+    for cells in zip(*lines, strict=True):
+        # A column of names or numbers stays whole, if the prose beside it can wrap instead.
+        whole = words_fit and not any(" " in cell for cell in cells)
+        table.add_column(Text(cells[0]), overflow="fold", no_wrap=whole)
+    for line in lines[1:]:
+        table.add_row(*map(Text, line))
     # Rich exits with status 1 when it writes to a closed pipe, so it only renders here.
     with console.capture() as capture:
         console.print(table)
