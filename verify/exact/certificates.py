@@ -10,6 +10,7 @@ from verify.errors import InputError
 from verify.exact.checker import Rejected, Step, replay
 from verify.exact.clock import OutOfTime, time_limit
 from verify.exact.problems import read_problem
+from verify.files.reading import read_start
 from verify.results import OnProgress, Result, Verdict, ignore_progress
 
 FORMAT = 1
@@ -54,11 +55,7 @@ def recheck(path: Path, timeout: float, on_progress: OnProgress = ignore_progres
 
 
 def _load(path: Path) -> Any:
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {(error.strerror or str(error)).lower()}") from None
+    data = read_start(path, MAX_BYTES)
     if len(data) > MAX_BYTES:
         raise _no_certificate(path, f"it is past the limit of {MAX_BYTES // 2**20} MiB")
     try:

@@ -4,6 +4,7 @@ import codecs
 from pathlib import Path
 
 from verify.errors import InputError
+from verify.files.reading import read_start
 
 # UTF-32's little-endian mark starts with UTF-16's, so it comes first.
 _BYTE_ORDER_MARKS = (
@@ -23,11 +24,7 @@ _OTHER_FORMATS = {
 
 def read_text(path: Path, most_megabytes: int) -> str:
     limit = most_megabytes * 10**6
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(limit + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {(error.strerror or str(error)).lower()}") from None
+    data = read_start(path, limit)
     if len(data) > limit:
         raise InputError(f"{path} is larger than the limit of {most_megabytes} MB")
     for signature, kind in _OTHER_FORMATS.items():
