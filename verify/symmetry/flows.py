@@ -21,17 +21,12 @@ from verify.exact.matrices.terms import (
     unsigned,
 )
 from verify.exact.matrices.words import Combination, single
+from verify.symmetry.groups import vector_groups
 
 DIMENSION = sympy.Symbol("n", integer=True, positive=True)
 STEP_SIZE = sympy.Symbol("alpha", positive=True)
 
-# Each group, from the smallest, with the kind of its matrices.
-GROUPS = {
-    "permutation": "permutation",
-    "signed-permutation": "signed-permutation",
-    "orthogonal": "orthogonal",
-    "linear": "invertible",
-}
+GROUPS = vector_groups()
 
 State = tuple[Term, ...]
 

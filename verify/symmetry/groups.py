@@ -147,17 +147,32 @@ def haar_matrix(size: int, rng: np.random.Generator) -> Array:
 @dataclass(frozen=True)
 class Group:
     name: str
+    # The kind of its matrices, a key of MATRICES, or None if it multiplies by none.
+    kind: str | None
     # From a shape, an element's number and the size of a typical parameter.
     element: Callable[[Shape, int, float], Transformation]
     # How many coordinates it mixes at a shape. With fewer than two it has nothing to test.
     mixes: Callable[[Shape], int] = lambda shape: 2
+    # It also has a meaning for a plain vector of parameters, which is what a flow moves.
+    on_vectors: bool = False
 
 
-def _on_inputs(name: str, matrix: Callable[[int, int], Array]) -> Group:
+# Each kind of matrix, from the smallest group, and how to draw one from a size and a number.
+MATRICES: dict[str, Callable[[int, int], Array]] = {
+    "permutation": permutation_matrix,
+    "signed-permutation": signed_permutation_matrix,
+    "orthogonal": orthogonal_matrix,
+    "invertible": invertible_matrix,
+}
+
+
+def _on_inputs(name: str, kind: str, on_vectors: bool = False) -> Group:
     return Group(
         name,
-        lambda shape, number, _: Transformation(shape, matrix(shape[1], number), "inputs"),
+        kind,
+        lambda shape, n, _: Transformation(shape, MATRICES[kind](shape[1], n), "inputs"),
         lambda shape: shape[1],
+        on_vectors,
     )
 
 
@@ -171,27 +186,46 @@ def _on_entries(matrix: Callable[[int, int], Array], shape: Shape, number: int) 
 GROUPS = {
     group.name: group
     for group in (
-        _on_inputs("input-rotation", orthogonal_matrix),
+        _on_inputs("input-rotation", "orthogonal"),
         Group(
             "output-rotation",
+            "orthogonal",
             lambda shape, n, _: Transformation(shape, orthogonal_matrix(shape[0], n), "outputs"),
             lambda shape: shape[0],
         ),
         Group(
             "orthogonal",
+            "orthogonal",
             lambda shape, n, _: _on_entries(orthogonal_matrix, shape, n),
             lambda shape: shape[0] * shape[1],
+            on_vectors=True,
         ),
-        _on_inputs("permutation", permutation_matrix),
-        _on_inputs("signed-permutation", signed_permutation_matrix),
-        Group("linear", lambda shape, n, _: _on_entries(invertible_matrix, shape, n)),
+        _on_inputs("permutation", "permutation", on_vectors=True),
+        _on_inputs("signed-permutation", "signed-permutation", on_vectors=True),
+        Group(
+            "linear",
+            "invertible",
+            lambda shape, n, _: _on_entries(invertible_matrix, shape, n),
+            on_vectors=True,
+        ),
         Group(
             "translation",
+            None,
             lambda shape, n, size: Transformation(shape, shift=size * shift_matrix(shape, n)),
         ),
-        Group("loss-scale", lambda shape, n, _: Transformation(shape, loss_factor=loss_factor(n))),
+        Group(
+            "loss-scale",
+            None,
+            lambda shape, n, _: Transformation(shape, loss_factor=loss_factor(n)),
+        ),
     )
 }
+
+
+def vector_groups() -> dict[str, str]:
+    """The groups that act on a plain vector, from the smallest, with the kind of their matrices."""
+    acting = [group for group in GROUPS.values() if group.on_vectors]
+    return {group.name: kind for kind in MATRICES for group in acting if group.kind == kind}
 
 
 def find_group(name: str) -> Group:

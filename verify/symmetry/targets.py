@@ -9,7 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from verify.engine.optimizers import OPTIMIZERS, make_optimizer
+from verify.engine.optimizers import OPTIMIZERS, JointOptimizer, jointly, make_optimizer
 from verify.errors import InputError
 from verify.symmetry.adapters.builtin import builtin_subject, with_egop
 from verify.symmetry.adapters.factories import (
@@ -18,6 +18,7 @@ from verify.symmetry.adapters.factories import (
     jax_in_float64,
     takes_parameters,
 )
+from verify.symmetry.adapters.isolated import Isolated
 from verify.symmetry.adapters.numpy_pair import numpy_subject
 from verify.symmetry.calibration import examine
 from verify.symmetry.groups import Shape
@@ -25,6 +26,30 @@ from verify.symmetry.runs import Subject, blamed_on
 
 EGOP_PREFIX = "egop:"
 _EXTRAS = {"torch": "torch", "optax": "optax", "jax": "optax", "pytorch_optimizer": "atlas"}
+
+
+def load_optimizer(target: object, settings: Mapping[str, Any]) -> JointOptimizer:
+    """Any target of `rotaverify symmetry`, for a training loop on a list of float64 arrays.
+
+        state = optimizer.init(params, Task(objective, seed))
+        steps, state = optimizer.update(objective.gradient(params), state, params, objective)
+        params = [array + step for array, step in zip(params, steps)]
+
+    - `jointly(rule)` gives a built-in rule this same form, so one loop can drive them all.
+    - Each `init` starts a new run. Runs are independent, also in several threads, and leave the
+      global generators and PyTorch's and JAX's settings as they were.
+    - `update` takes the step's own objective, such as a minibatch's. Closures and line searches
+      need its `value`, and Newton's method and estimates of curvature its `hessian`.
+    - Biases arrive as vectors, or as columns if the optimizer refuses vectors. PyTorch's casts to
+      narrower floats are run in float64.
+    - `egop:TARGET` finds its basis in `init`, with the defaults of `Egop`.
+    - A target that cannot be loaded, or that raises, gives an InputError. A user's optimizer may
+      return steps that are not finite, so the loop must check them.
+    - The result cannot be pickled: send a worker the target's text and the settings.
+    """
+    if isinstance(target, str) and target in OPTIMIZERS:
+        return jointly(make_optimizer(target, **settings))
+    return Isolated(load_subject(target, settings, 2, None))
 
 
 def load_subject(

@@ -6,14 +6,24 @@ from functools import partial
 from typing import Any
 
 from verify.engine import checks
-from verify.engine.optimizers.base import Optimizer
+from verify.engine.optimizers.base import JointOptimizer, Optimizer, Task
 from verify.engine.optimizers.elementwise import Adagrad, Adam, GradientDescent, Momentum, SignGD
+from verify.engine.optimizers.joint import jointly
 from verify.engine.optimizers.muon import Muon
 from verify.engine.optimizers.newton import Newton
 from verify.engine.optimizers.shampoo import SIDES, Shampoo
 from verify.engine.optimizers.soap import Soap
 
-__all__ = ["OPTIMIZERS", "Newton", "Optimizer", "make_optimizer", "settings_of"]
+__all__ = [
+    "OPTIMIZERS",
+    "JointOptimizer",
+    "Newton",
+    "Optimizer",
+    "Task",
+    "jointly",
+    "make_optimizer",
+    "settings_of",
+]
 
 OPTIMIZERS: dict[str, type[Optimizer]] = {
     "gd": GradientDescent,
