@@ -14,7 +14,7 @@ from timing import best_seconds, print_table
 import verify
 from verify.engine.networks import Network, fixed_outer_network
 from verify.engine.objectives import network_objective
-from verify.engine.training import Plan, fit
+from verify.engine.training import TrainingPlan, fit
 from verify.mixture.sampling import Mixture
 
 SAMPLES, WIDTH = 10_000, 200
@@ -35,7 +35,9 @@ def with_engine(network, start, x, y, steps, optimizer="adam", **settings):
     """All of a run: checking the input and sorting the samples are timed too."""
     if network.outer is not None:
         return verify.train(x, y, start[0], network.outer, optimizer, steps, **settings).weights
-    return fit(Plan(optimizer, settings, steps), network_objective(network, x, y), start).params[0]
+    return fit(
+        TrainingPlan(optimizer, settings, steps), network_objective(network, x, y), start
+    ).params[0]
 
 
 def with_pytorch(network, start, x, y, steps):

@@ -7,11 +7,11 @@ from joblib import Parallel, delayed
 from timing import print_table
 
 from verify.engine.egop import Egop
-from verify.engine.training import Plan
-from verify.mixture.experiment import Experiment, Model
-from verify.mixture.figures import ANGLES
+from verify.engine.training import TrainingPlan
+from verify.experiments.experiment import Experiment, Model
+from verify.experiments.figures import ANGLES
+from verify.experiments.sweep import measure
 from verify.mixture.sampling import Mixture
-from verify.mixture.sweep import measure
 
 SEEDS = range(10)
 
@@ -50,7 +50,7 @@ def experiment(optimizer, gamma, variant, seed):
         widths=(20 if "m = 20" in variant else 200,),
         init_scale=1.0 if "size 1" in variant else 0.01,
     )
-    plan = Plan(optimizer, EPS.get(variant, {}), egop=egop, seed=seed)
+    plan = TrainingPlan(optimizer, EPS.get(variant, {}), egop=egop, seed=seed)
     return Experiment(plan, model, Mixture(ANGLES[gamma]))
 
 

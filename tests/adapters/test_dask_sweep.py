@@ -1,7 +1,7 @@
 import pytest
 from distributed import LocalCluster
 
-from verify.mixture import sweep
+from verify.experiments import sweep
 
 GRID = ("--gamma", "0,0.3", "--optimizer", "adam,egop:adam", "--seeds", 2, "--width", 20)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from scipy import stats
 
-from verify.mixture import sweep
+from verify.experiments import sweep
 
 SMALL = ("--steps", 20, "--width", 6, "--samples", 100)
 GRID = ("--gamma", "0:pi/4:2", "--optimizer", "gd,egop:adam", "--eps", "1,3", "--seeds", 3, *SMALL)

@@ -13,8 +13,8 @@ from verify.files.atomic import make_folder
 from verify.report.style import PICTURE_FORMATS
 
 if TYPE_CHECKING:
-    from verify.mixture.experiment import Run
-    from verify.mixture.figures import Panel
+    from verify.experiments.experiment import TrainingRun
+    from verify.experiments.figures import Panel
 
 
 @click.command()
@@ -29,8 +29,8 @@ def command(numbers: tuple[str, ...], out: Path, ending: str, as_json: bool, **f
 
     With no number it draws all five.
     """
-    from verify.mixture.experiment import Experiment, Model
-    from verify.mixture.figures import PANELS, run_panels
+    from verify.experiments.experiment import Experiment, Model
+    from verify.experiments.figures import PANELS, run_panels
     from verify.report.paper_figures import result_rows, write_figure
 
     wanted = sorted(set(map(int, numbers)) or PANELS)
@@ -71,7 +71,7 @@ def command(numbers: tuple[str, ...], out: Path, ending: str, as_json: bool, **f
     return 0
 
 
-def _cell(run: "Run") -> str:
+def _cell(run: "TrainingRun") -> str:
     angle = "" if run.opening_angle is None else f" {run.opening_angle:.0f}°"
     return f"{run.accuracy:.2%}{angle}"
 

@@ -19,8 +19,8 @@ from verify.files.atomic import write_file
 from verify.files.csv_output import csv_text
 
 if TYPE_CHECKING:
-    from verify.mixture.sweep import Sweep
-    from verify.mixture.sweep_summary import SummaryRow, Thresholds
+    from verify.experiments.sweep import Sweep
+    from verify.experiments.sweep_summary import SummaryRow, Thresholds
 
 MOST_ROWS_PRINTED = 40
 MOST_JOBS = 1024
@@ -54,8 +54,8 @@ def command(out: Path, jobs: int | None, scheduler: str | None, as_json: bool, *
     An AXIS is LO:HI:N, or values with commas between them. To resume a sweep, or to open a
     finished one, repeat the command or give --out alone.
     """
-    from verify.mixture.sweep import MANIFEST, load_sweep, run_sweep
-    from verify.mixture.sweep_summary import run_rows, summary_rows, thresholds
+    from verify.experiments.sweep import MANIFEST, load_sweep, run_sweep
+    from verify.experiments.sweep_summary import run_rows, summary_rows, thresholds
     from verify.report.style import save_figure
     from verify.report.sweep_plot import MOST_PANELS, sweep_figure
 
@@ -95,8 +95,8 @@ def command(out: Path, jobs: int | None, scheduler: str | None, as_json: bool, *
 
 def _sweep_from(flags: Flags) -> "Sweep":
     from verify.engine import checks
-    from verify.mixture.experiment import Experiment
-    from verify.mixture.sweep import EGOP_PREFIX, Sweep
+    from verify.experiments.experiment import Experiment
+    from verify.experiments.sweep import EGOP_PREFIX, Sweep
 
     names = [name.strip() for text in flags["optimizer"] for name in text.split(",")]
     if (unused := shared.given_egop(flags)) and not any(n.startswith(EGOP_PREFIX) for n in names):

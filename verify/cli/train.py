@@ -15,7 +15,7 @@ from verify.results import jsonable
 
 if TYPE_CHECKING:
     from verify.engine.datasets import Dataset
-    from verify.mixture.experiment import Experiment, Run
+    from verify.experiments.experiment import Experiment, TrainingRun
 
 _INPUT_FILE = click.Path(path_type=Path, readable=False)
 _OUTPUTS = ("plot", "spectrum", "out")
@@ -46,9 +46,9 @@ def command(**flags: Any) -> int:
     rotaverify train --optimizer adam --gamma pi/32 --plot adam.png
     """
     from verify.cli.train_text import describe
-    from verify.mixture.experiment import run_experiment
-    from verify.mixture.prediction import predict
-    from verify.mixture.stored import load_run
+    from verify.experiments.experiment import run_experiment
+    from verify.experiments.prediction import predict
+    from verify.experiments.stored import load_run
 
     _refuse_conflicts(flags)
     data = None
@@ -91,7 +91,7 @@ def _refuse_conflicts(flags: Flags) -> None:
 
 def _experiment_from(flags: Flags) -> tuple["Experiment", "Dataset | None"]:
     from verify.engine.datasets import read_dataset
-    from verify.mixture.experiment import DataFile, Experiment, held_out_rows
+    from verify.experiments.experiment import DataFile, Experiment, held_out_rows
 
     plan = shared.plan_from(
         flags,
@@ -122,9 +122,9 @@ def _experiment_from(flags: Flags) -> tuple["Experiment", "Dataset | None"]:
     return Experiment(plan, model, file, rows), data
 
 
-def _write_files(run: "Run", data: "Dataset | None", flags: Flags) -> None:
-    from verify.mixture.experiment import DataFile, split_samples
-    from verify.mixture.stored import save_run
+def _write_files(run: "TrainingRun", data: "Dataset | None", flags: Flags) -> None:
+    from verify.experiments.experiment import DataFile, split_samples
+    from verify.experiments.stored import save_run
 
     if flags["out"]:
         save_run(run, flags["out"])

@@ -3,15 +3,15 @@
 from verify.cli.listing import counted
 from verify.cli.terminal import say
 from verify.engine.datasets import Dataset
-from verify.mixture.experiment import DataFile, Experiment, Run
-from verify.mixture.prediction import TOLERANCE, Prediction
+from verify.experiments.experiment import DataFile, Experiment, TrainingRun
+from verify.experiments.prediction import TOLERANCE, Prediction
 
 _MODELS = {"eq1": "Eq. 1", "eq20": "Eq. 20", "deep": "a network with all biases"}
 _MOST_FEATURES_NAMED = 8
 _VERDICTS = {"holds": "holds", "fails": "fails", "undecided": "is undecided", None: "is unknown"}
 
 
-def describe(run: Run, prediction: Prediction | None, data: Dataset | None) -> None:
+def describe(run: TrainingRun, prediction: Prediction | None, data: Dataset | None) -> None:
     source = run.experiment.source
     if isinstance(source, DataFile):
         say(f"Accuracy {run.accuracy:.2%} on the held-out rows.")

@@ -13,8 +13,8 @@ from verify.errors import InputError
 
 if TYPE_CHECKING:
     from verify.engine.egop import Egop
-    from verify.engine.training import Plan
-    from verify.mixture.experiment import Model
+    from verify.engine.training import TrainingPlan
+    from verify.experiments.experiment import Model
     from verify.mixture.sampling import Mixture
 
 Flags = Mapping[str, Any]
@@ -118,17 +118,17 @@ def mixture_from(flags: Flags, gamma: float = 0.0) -> "Mixture":
 
 
 def model_from(flags: Flags) -> "Model":
-    from verify.mixture.experiment import Model
+    from verify.experiments.experiment import Model
 
     widths = tuple(whole(text, "width") for text in flags["width"].split(","))
     kind = flags["model"] or ("eq1" if len(widths) == 1 else "deep")
     return Model(kind, widths, flags["activation"], parse_float(flags["init_scale"], "init-scale"))
 
 
-def plan_from(flags: Flags, **fields: Any) -> "Plan":
-    from verify.engine.training import Plan
+def plan_from(flags: Flags, **fields: Any) -> "TrainingPlan":
+    from verify.engine.training import TrainingPlan
 
-    return Plan(
+    return TrainingPlan(
         steps=whole(flags["steps"], "steps", least=0),
         loss=flags.get("loss", "correlation"),
         batch=optional_whole(flags, "batch"),

@@ -14,7 +14,7 @@ from verify.engine.arrays import Array, real_array
 from verify.engine.egop import Egop
 from verify.engine.networks import fixed_outer_network
 from verify.engine.objectives import network_objective
-from verify.engine.training import Plan, fit
+from verify.engine.training import TrainingPlan, fit
 from verify.errors import InputError
 from verify.results import NOT_IN_JSON, Result
 
@@ -23,7 +23,7 @@ from verify.results import NOT_IN_JSON, Result
 class Trained(Result):
     weights: Array = field(metadata=NOT_IN_JSON)
     """The trained m×d matrix."""
-    plan: Plan
+    plan: TrainingPlan
     """The optimizer and every setting that was used."""
     spectrum: Array | None = field(metadata=NOT_IN_JSON, repr=False)
     """The eigenvalues of the sampled EGOP, largest first."""
@@ -51,7 +51,7 @@ def train(
     dict sets its `samples`, `scale`, `rank` or `literal`. `seed` draws the minibatches and the
     EGOP's samples. Bad input, and a run that diverges, raise `verify.InputError`.
     """
-    plan = Plan(optimizer, settings, steps, loss, batch, _egop_from(egop), seed)
+    plan = TrainingPlan(optimizer, settings, steps, loss, batch, _egop_from(egop), seed)
     x, y = real_array(x, "x", 2), real_array(y, "y", 1)
     w0, a = real_array(w0, "w0", 2), real_array(a, "a", 1)
     _check_shapes(x, y, w0, a)

@@ -9,7 +9,7 @@ from verify.engine.arrays import Array
 
 
 @dataclass(frozen=True)
-class Loss:
+class SampleLoss:
     value: Callable[[Array, Array], Array]
     slope: Callable[[Array, Array], Array]  # the derivative in f, which may be complex
 
@@ -23,7 +23,7 @@ def _logistic_slope(y: Array, f: Array) -> Array:
 
 
 LOSSES = {
-    "correlation": Loss(lambda y, f: -y * f, lambda y, f: -y),
-    "logistic": Loss(lambda y, f: np.logaddexp(0, -y * f), _logistic_slope),
-    "squared": Loss(lambda y, f: (f - y) ** 2 / 2, lambda y, f: f - y),
+    "correlation": SampleLoss(lambda y, f: -y * f, lambda y, f: -y),
+    "logistic": SampleLoss(lambda y, f: np.logaddexp(0, -y * f), _logistic_slope),
+    "squared": SampleLoss(lambda y, f: (f - y) ** 2 / 2, lambda y, f: f - y),
 }

@@ -24,7 +24,7 @@ BLOW_UP = 1e6
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrainingPlan:
     """How to train. Once made it is valid, and `settings` holds every setting's value."""
 
     optimizer: str = "adam"
@@ -60,7 +60,10 @@ class Fit:
 
 
 def fit(
-    plan: Plan, objective: Objective, start: Params, on_progress: OnProgress = ignore_progress
+    plan: TrainingPlan,
+    objective: Objective,
+    start: Params,
+    on_progress: OnProgress = ignore_progress,
 ) -> Fit:
     began = time.perf_counter()
     optimizer = make_optimizer(plan.optimizer, **plan.settings)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from verify.engine.arrays import Array
 from verify.engine.datasets import Dataset
-from verify.mixture.experiment import DataFile, Run
+from verify.experiments.experiment import DataFile, TrainingRun
 from verify.mixture.risk import bayes_boundary
 from verify.mixture.sampling import Mixture
 from verify.report import style
@@ -32,7 +32,7 @@ CONTOUR_GRID = 161
 Window = tuple[float, float, float, float]
 
 
-def name_of(run: Run) -> str:
+def name_of(run: TrainingRun) -> str:
     plan = run.experiment.plan
     return "EGOP " * bool(plan.egop) + NAMES.get(plan.optimizer, plan.optimizer.capitalize())
 
@@ -53,7 +53,7 @@ def window_of(source: Mixture | DataFile, points: Dataset | None) -> Window:
     return low[0] - margin[0], high[0] + margin[0], low[1] - margin[1], high[1] + margin[1]
 
 
-def boundary_curves(run: Run, window: Window) -> list[Array]:
+def boundary_curves(run: TrainingRun, window: Window) -> list[Array]:
     """The boundary as polylines: exact rays for Eq. 1, and else a contour on a grid."""
     if run.rays is not None:
         reach = 1.5 * max(map(abs, window))
@@ -75,7 +75,7 @@ def bayes_curve(mixture: Mixture, window: Window) -> Array:
     return np.asarray(upright @ mixture.rotation.T)
 
 
-def draw_boundaries(axes: Axes, runs: Sequence[Run], points: Dataset | None) -> None:
+def draw_boundaries(axes: Axes, runs: Sequence[TrainingRun], points: Dataset | None) -> None:
     """Up to three runs on the same data, over its samples."""
     source = runs[0].experiment.source
     window = window_of(source, points)

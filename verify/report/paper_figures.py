@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from verify.engine.arrays import Array
+from verify.experiments.experiment import TrainingRun, split_samples
+from verify.experiments.figures import PANELS, TITLES, Panel
 from verify.files.atomic import write_file
 from verify.files.csv_output import csv_text
-from verify.mixture.experiment import Run, split_samples
-from verify.mixture.figures import PANELS, TITLES, Panel
 from verify.mixture.sampling import Mixture
 from verify.report import style
 from verify.report.boundaries import (
@@ -22,7 +22,7 @@ from verify.report.boundaries import (
     window_of,
 )
 
-Runs = Mapping[Panel, list[Run]]
+Runs = Mapping[Panel, list[TrainingRun]]
 
 SHOWN_STEPS = (0, 1, 3, 10, 100)
 
@@ -88,7 +88,7 @@ def _picture(number: int, runs: Runs) -> Figure:
     return figure
 
 
-def _adam_of(runs: Runs) -> Run:
+def _adam_of(runs: Runs) -> TrainingRun:
     (group,) = runs.values()
     return next(run for run in group if run.experiment.plan.optimizer == "adam")
 
@@ -97,7 +97,7 @@ def _directions(weights: Array) -> Array:
     return np.asarray(weights / np.linalg.norm(weights, axis=1, keepdims=True))
 
 
-def _draw_circles(grid: list[Axes], run: Run) -> None:
+def _draw_circles(grid: list[Axes], run: TrainingRun) -> None:
     last = run.experiment.plan.steps
     steps = [*(step for step in SHOWN_STEPS if step < last), last]
     turn = np.linspace(0, 2 * np.pi, 200)
@@ -127,7 +127,7 @@ def _boundary_rows(runs: Runs) -> Iterator[tuple[object, ...]]:
                 yield from ((panel.name, name, index, *point) for point in piece.tolist())
 
 
-def _direction_rows(run: Run) -> Iterator[tuple[object, ...]]:
+def _direction_rows(run: TrainingRun) -> Iterator[tuple[object, ...]]:
     assert run.outer is not None
     for step, weights in run.snapshots.items():
         for neuron, direction in enumerate(_directions(weights).tolist()):

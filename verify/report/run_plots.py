@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from verify.engine.arrays import Array
 from verify.engine.datasets import Dataset
-from verify.mixture.experiment import Run
+from verify.experiments.experiment import TrainingRun
 from verify.mixture.population import exact_spectrum
 from verify.mixture.sampling import Mixture
 from verify.report import style
@@ -15,7 +15,7 @@ from verify.report.boundaries import MARKS, draw_boundaries, name_of, plain
 MOST_NEURONS = 300
 
 
-def run_figure(run: Run, points: Dataset | None) -> Figure:
+def run_figure(run: TrainingRun, points: Dataset | None) -> Figure:
     planar = run.experiment.inputs == 2
     figure = style.new_figure(10, 5)
     if planar or points is not None:
@@ -32,7 +32,7 @@ def run_figure(run: Run, points: Dataset | None) -> Figure:
     return figure
 
 
-def spectrum_figure(run: Run) -> Figure:
+def spectrum_figure(run: TrainingRun) -> Figure:
     figure = style.new_figure()
     axes = figure.subplots()
     experiment, several = run.experiment, len(run.spectra) > 1
@@ -56,7 +56,7 @@ def spectrum_figure(run: Run) -> Figure:
     return figure
 
 
-def _draw_outputs(axes: Axes, run: Run, points: Dataset) -> None:
+def _draw_outputs(axes: Axes, run: TrainingRun, points: Dataset) -> None:
     outputs = run.output(points.x)
     edges = np.linspace(-1, 1, 41) * (np.abs(outputs).max() or 1.0)
     for sign, name in zip(MARKS, points.classes, strict=True):
@@ -69,7 +69,7 @@ def _draw_outputs(axes: Axes, run: Run, points: Dataset) -> None:
     axes.legend()
 
 
-def _draw_directions(axes: Axes, run: Run) -> None:
+def _draw_directions(axes: Axes, run: TrainingRun) -> None:
     steps = np.array(list(run.snapshots))
     weights = np.array([snapshot[:MOST_NEURONS] for snapshot in run.snapshots.values()])
     if run.experiment.inputs == 2:

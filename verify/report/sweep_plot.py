@@ -9,7 +9,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from verify.mixture.sweep_summary import SummaryRow, Thresholds
+from verify.experiments.sweep_summary import SummaryRow, Thresholds
 from verify.report import style
 
 MOST_PANELS = 12

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from verify.mixture.experiment import Experiment, Run
+from verify.experiments.experiment import Experiment, TrainingRun
 from verify.mixture.feasibility import feasible
 from verify.mixture.sampling import Mixture
 from verify.results import Result, Verdict
@@ -31,7 +31,7 @@ class Prediction(Result):
     outside_theorem: tuple[str, ...]
 
 
-def predict(run: Run) -> Prediction | None:
+def predict(run: TrainingRun) -> Prediction | None:
     """None unless SignGD or Adam trained on the mixture."""
     experiment, mixture = run.experiment, run.experiment.source
     if not isinstance(mixture, Mixture) or experiment.plan.optimizer not in ("signgd", "adam"):

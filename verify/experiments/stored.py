@@ -13,11 +13,11 @@ from verify.engine import checks
 from verify.engine.archives import is_archive, read_archive
 from verify.engine.arrays import Array, real_array
 from verify.engine.egop import Egop
-from verify.engine.training import Plan
+from verify.engine.training import TrainingPlan
 from verify.errors import InputError
+from verify.experiments.experiment import DataFile, Experiment, Model, TrainingRun
 from verify.files.atomic import write_file
 from verify.files.table_text import read_text
-from verify.mixture.experiment import DataFile, Experiment, Model, Run
 from verify.mixture.sampling import Mixture
 from verify.results import jsonable
 
@@ -67,7 +67,7 @@ def experiment_from(record: Mapping[str, Any]) -> Experiment:
     else:
         source = Mixture(**source)
     return Experiment(
-        Plan(**{**plan, "egop": None if plan["egop"] is None else Egop(**plan["egop"])}),
+        TrainingPlan(**{**plan, "egop": None if plan["egop"] is None else Egop(**plan["egop"])}),
         Model(**record["model"]),
         source,
         record["samples"],
@@ -75,7 +75,7 @@ def experiment_from(record: Mapping[str, Any]) -> Experiment:
     )
 
 
-def save_run(run: Run, path: Path) -> None:
+def save_run(run: TrainingRun, path: Path) -> None:
     """As NumPy's archive if the name ends in .npz, and else as JSON."""
     weights, biases = run.network.layers(run.params)
     arrays = {
@@ -93,14 +93,14 @@ def save_run(run: Run, path: Path) -> None:
     write_file(path, archive.getvalue())
 
 
-def load_run(path: Path) -> Run:
+def load_run(path: Path) -> TrainingRun:
     arrays = read_archive(path) if is_archive(path) else None
     record = read_record(path, "run", None if arrays is None else str(arrays.get("record", "{}")))
     with refusing_damage(path):
         return _run_from(record, record["arrays"] if arrays is None else arrays)
 
 
-def _run_from(record: Mapping[str, Any], arrays: Mapping[str, Any]) -> Run:
+def _run_from(record: Mapping[str, Any], arrays: Mapping[str, Any]) -> TrainingRun:
     def array(name: str, shape: tuple[int, ...]) -> Array:
         found = real_array(arrays[name], name, len(shape))
         if found.shape != shape:
@@ -119,7 +119,7 @@ def _run_from(record: Mapping[str, Any], arrays: Mapping[str, Any]) -> Run:
     snapshots = array("snapshots", (len(steps), *shapes[0]))
     spectra = [name for name in arrays if name.startswith("spectrum")]
     rays = record["rays"]
-    return Run(
+    return TrainingRun(
         accuracy=checks.real(record["accuracy"], "accuracy"),
         bayes_accuracy=measured("bayes_accuracy"),
         opening_angle=measured("opening_angle"),

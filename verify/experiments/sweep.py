@@ -18,12 +18,12 @@ from threadpoolctl import threadpool_limits
 from verify.engine import checks
 from verify.engine.egop import Egop
 from verify.engine.optimizers import OPTIMIZERS, make_optimizer, settings_of
-from verify.engine.training import Plan
+from verify.engine.training import TrainingPlan
 from verify.errors import InputError
+from verify.experiments.experiment import Experiment, run_experiment
+from verify.experiments.stored import experiment_from, read_record, record_text, refusing_damage
 from verify.files.atomic import make_folder, write_file
-from verify.mixture.experiment import Experiment, run_experiment
 from verify.mixture.sampling import Mixture
-from verify.mixture.stored import experiment_from, read_record, record_text, refusing_damage
 from verify.results import OnProgress, ignore_progress
 
 MOST_RUNS = 100_000
@@ -66,8 +66,8 @@ class Sweep:
             for omega, snr, plan, gamma, seed in itertools.product(*axes)
         ]
 
-    def _plans(self) -> list[Plan]:
-        plans: list[Plan] = []
+    def _plans(self) -> list[TrainingPlan]:
+        plans: list[TrainingPlan] = []
         valid: dict[str, Any] = {}
         for method in dict.fromkeys(self.optimizers):
             name = checks.choice(method.removeprefix(EGOP_PREFIX), "optimizer", OPTIMIZERS)

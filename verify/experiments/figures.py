@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from verify.engine.egop import Egop
-from verify.engine.training import Plan
-from verify.mixture.experiment import Experiment, Run, run_experiment
+from verify.engine.training import TrainingPlan
+from verify.experiments.experiment import Experiment, TrainingRun, run_experiment
 from verify.results import OnProgress, ignore_progress, jsonable
 
 ANGLES = {"0": 0.0, "π/32": math.pi / 32, "π/4": math.pi / 4, "7π/8": 7 * math.pi / 8}
@@ -25,7 +25,7 @@ class Panel:
     model: str = "eq1"
 
     def experiments(self, base: Experiment) -> list[Experiment]:
-        common = Plan(steps=base.plan.steps, seed=base.plan.seed)
+        common = TrainingPlan(steps=base.plan.steps, seed=base.plan.seed)
         settings = {} if self.eps is None else {"eps": self.eps}
         egop = Egop() if self.egop else None
         plans = [
@@ -56,11 +56,11 @@ PANELS = {
 
 def run_panels(
     panels: Sequence[Panel], base: Experiment, on_progress: OnProgress = ignore_progress
-) -> dict[Panel, list[Run]]:
+) -> dict[Panel, list[TrainingRun]]:
     """`base` gives the sizes, the seed, ω, μ and σ. A run that panels share is made once."""
     wanted = {panel: panel.experiments(base) for panel in panels}
     distinct = {json.dumps(jsonable(each)): each for group in wanted.values() for each in group}
-    runs: dict[str, Run] = {}
+    runs: dict[str, TrainingRun] = {}
     for key, experiment in distinct.items():
         runs[key] = run_experiment(
             experiment, on_progress=lambda share: on_progress((len(runs) + share) / len(distinct))

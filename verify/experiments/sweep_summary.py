@@ -8,16 +8,16 @@ from itertools import groupby
 
 from scipy.special import stdtrit
 
+from verify.experiments.sweep import EGOP_PREFIX, Outcome
 from verify.mixture.feasibility import feasible
 from verify.mixture.sampling import Mixture
-from verify.mixture.sweep import EGOP_PREFIX, Outcome
 from verify.results import Result
 
 CONFIDENCE = 0.95
 
 
 @dataclass(frozen=True)
-class Cell(Result):
+class SweepCell(Result):
     optimizer: str
     eps: float | None
     gamma: float
@@ -26,7 +26,7 @@ class Cell(Result):
 
 
 @dataclass(frozen=True)
-class RunRow(Cell):
+class RunRow(SweepCell):
     seed: int
     accuracy: float | None
     bayes_accuracy: float | None
@@ -35,7 +35,7 @@ class RunRow(Cell):
 
 
 @dataclass(frozen=True)
-class SummaryRow(Cell):
+class SummaryRow(SweepCell):
     """Means are over the runs that did not fail. Intervals are Student's, and need two of them."""
 
     runs: int
@@ -79,7 +79,7 @@ def summary_rows(outcomes: Sequence[Outcome]) -> list[SummaryRow]:
     return [_summary(cell, list(group)) for cell, group in groupby(outcomes, key=_cell)]
 
 
-def thresholds(rows: Sequence[Cell]) -> list[Thresholds]:
+def thresholds(rows: Sequence[SweepCell]) -> list[Thresholds]:
     found = []
     for omega, snr in dict.fromkeys((row.omega, row.snr) for row in rows):
         answer = feasible(omega=omega, snr=snr, digits=10)
@@ -88,15 +88,15 @@ def thresholds(rows: Sequence[Cell]) -> list[Thresholds]:
     return found
 
 
-def _cell(outcome: Outcome) -> Cell:
+def _cell(outcome: Outcome) -> SweepCell:
     plan, mixture = outcome.experiment.plan, outcome.experiment.source
     assert isinstance(mixture, Mixture)
     name = EGOP_PREFIX * bool(plan.egop) + plan.optimizer
     snr = mixture.mu / mixture.sigma
-    return Cell(name, plan.settings.get("eps"), mixture.gamma, mixture.omega, snr)
+    return SweepCell(name, plan.settings.get("eps"), mixture.gamma, mixture.omega, snr)
 
 
-def _summary(cell: Cell, outcomes: list[Outcome]) -> SummaryRow:
+def _summary(cell: SweepCell, outcomes: list[Outcome]) -> SummaryRow:
     accuracies = [each.accuracy for each in outcomes if each.accuracy is not None]
     angles = [each.opening_angle for each in outcomes if each.opening_angle is not None]
     accuracy, accuracy_low, accuracy_high = _interval(accuracies, most=1.0)

@@ -12,7 +12,7 @@ from verify.engine.datasets import Dataset
 from verify.engine.loop import DivergenceError
 from verify.engine.networks import ACTIVATIONS, Network
 from verify.engine.objectives import network_objective
-from verify.engine.training import Plan, fit
+from verify.engine.training import TrainingPlan, fit
 from verify.errors import InputError
 from verify.mixture.boundary import positive_sectors
 from verify.mixture.population import population_objective
@@ -74,7 +74,7 @@ class DataFile:
 class Experiment:
     """It trains on `samples` draws of a mixture or rows of a file. None is the population."""
 
-    plan: Plan = field(default_factory=Plan)
+    plan: TrainingPlan = field(default_factory=TrainingPlan)
     model: Model = field(default_factory=Model)
     source: Mixture | DataFile = field(default_factory=Mixture)
     samples: int | None = 10_000
@@ -102,7 +102,7 @@ class Experiment:
 
 
 @dataclass(frozen=True, eq=False)
-class Run(Result):
+class TrainingRun(Result):
     accuracy: float
     bayes_accuracy: float | None
     opening_angle: float | None
@@ -152,7 +152,7 @@ def _turned(rows: Array, gamma: float) -> Array:
 
 def run_experiment(
     experiment: Experiment, data: Dataset | None = None, on_progress: OnProgress = ignore_progress
-) -> Run:
+) -> TrainingRun:
     """`data` holds the rows of the experiment's file, if it has one."""
     plan, model, source = experiment.plan, experiment.model, experiment.source
     outer = None
@@ -169,7 +169,7 @@ def run_experiment(
         x, y = training.x, training.y
         objective = network_objective(network, x, y, plan.loss, plan.batch, plan.seed)
     done = fit(plan, objective, start, on_progress)
-    unmeasured = Run(
+    unmeasured = TrainingRun(
         accuracy=np.nan,
         bayes_accuracy=None,
         opening_angle=None,
@@ -185,7 +185,7 @@ def run_experiment(
     return _measured(unmeasured, held_out)
 
 
-def _measured(run: Run, held_out: Dataset) -> Run:
+def _measured(run: TrainingRun, held_out: Dataset) -> TrainingRun:
     source, sectors = run.experiment.source, None
     if run.experiment.model.is_eq1 and run.experiment.inputs == 2 and run.outer is not None:
         sectors = positive_sectors(run.params[0], run.outer)
@@ -197,7 +197,7 @@ def _measured(run: Run, held_out: Dataset) -> Run:
     return replace(run, accuracy=accuracy, bayes_accuracy=bayes_accuracy(source))
 
 
-def _finite_output(run: Run, x: Array) -> Array:
+def _finite_output(run: TrainingRun, x: Array) -> Array:
     with np.errstate(all="ignore"):
         output = run.output(x)
     if not np.isfinite(output).all():

@@ -1,0 +1,1 @@
+"""Runs, sweeps and their stored files, and the experiments behind the figures."""
