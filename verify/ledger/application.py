@@ -38,8 +38,7 @@ def apply_claim(
         evidence.append(grounds.evidence)
     argument.record(Step("use", text, why, "holds", weakest(evidence), "SymPy, Z3"))
     taken = [Known(substitute(c, values), weakest(evidence)) for c in result.theorem.conclusions]
-    # The claim showed that its conclusion is defined.
-    defined = [Known(c, k.evidence) for k in taken for c in argument.knowledge.domain(k.formula)]
+    defined = [Known(substitute(c, values), weakest(evidence)) for c in result.theorem.domain]
     argument.knowledge.known += [*defined, *taken]
     goal = all_of(restated or [known.formula for known in taken])
     return argument.derive(f"by {result.id}", goal, Hints(statements=taken))

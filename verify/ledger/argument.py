@@ -45,6 +45,8 @@ class Argument:
         self.moving: set[Symbol] = set()
         # The time of a run of which something is assumed at every step.
         self.constrained_time: Symbol | None = None
+        # What that assumption and the update say of the run's first steps.
+        self.first_steps: list[Boolean] = []
         self.claims_used: dict[str, None] = {}
         self.trusted: dict[str, None] = {}
         self.flaws: list[str] = []

@@ -29,7 +29,10 @@ def check_assumptions_can_be_met(argument: Argument) -> None:
         return
     text = "the assumptions can be met"
     time = argument.constrained_time
-    if time is not None and argument.knowledge.plainly_implies(compare(time, "<", _LATE_STEP)):
+    if time is not None and (
+        argument.knowledge.plainly_implies(compare(time, "<", _LATE_STEP))
+        or argument.knowledge.plainly_implies(sympy.Not(sympy.And(*argument.first_steps)), tries=2)
+    ):
         detail = "no run meets `always` at every step"
         argument.record(Step("example", text, "", "fails", detail=detail))
         return
@@ -126,7 +129,8 @@ def _theorem(argument: Argument, goal: Boolean) -> Theorem:
     for assumption in argument.assumptions:
         conditions += [*knowledge.domain(assumption), assumption]
     unfolded = dict.fromkeys(knowledge.unfold(condition) for condition in conditions)
-    return Theorem(tuple(unfolded), tuple(map(knowledge.unfold, conjuncts(goal))))
+    domain = tuple(map(knowledge.unfold, knowledge.domain(goal)))
+    return Theorem(tuple(unfolded), tuple(map(knowledge.unfold, conjuncts(goal))), domain)
 
 
 def _as_witness(point: Point) -> Witness:

@@ -103,11 +103,11 @@ class Knowledge:
     def is_contradictory(self, facts: Sequence[Fact]) -> bool:
         return self._follows(sympy.false, Hints(facts), self.known)
 
-    def plainly_implies(self, goal: Boolean) -> bool:
+    def plainly_implies(self, goal: Boolean, tries: int = 1) -> bool:
         """A quick look, for a goal that is not expected to follow."""
         translate = self.abstraction.translate
         known = [translate(part) for known in self.known for part in conjuncts(known.formula)]
-        return follows(translate(goal), [], known, self.abstraction, EFFORTS[:1])
+        return follows(translate(goal), [], known, self.abstraction, EFFORTS[:tries])
 
     def _attempts(self, goal: Boolean, hints: Hints) -> Iterator[Grounds]:
         unfolded = self.unfold(goal)

@@ -74,6 +74,9 @@ class Theorem:
 
     assumptions: tuple[Boolean, ...]
     conclusions: tuple[Boolean, ...]
+    # What was shown for the conclusions to be defined as written. SymPy's rewriting of them can
+    # ask for more: it turns √(y²z) into |y|√z.
+    domain: tuple[Boolean, ...]
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,8 @@ from verify.ledger.knowledge import Hints, Known
 from verify.ledger.printing import plain
 from verify.ledger.records import Check, Step, weakest
 
+UNROLLED_STEPS = 10
+
 
 class Run:
     """Made by `Proof.run`. Its symbols stand for their values at an arbitrary step `time`."""
@@ -100,7 +102,7 @@ class Run:
         # Each symbol is looked at alone: a factor that tends to 0 would hide an unbounded one.
         for symbol in symbols_in(function):
             self._fixed(self._limits.get(symbol, symbol))
-        at_limit = function.xreplace(self._limits)
+        at_limit = substitute(function, self._limits)
         goals = [substitute(c, self._limits) for c in domain_conditions(function, interior=True)]
         goals.append(compare(at_limit, "==", self._fixed(limit)))
         if gap := argument.gap_in_domain(function, hints):
@@ -131,7 +133,7 @@ class Run:
         values = dict(state)
         for name, term in self._argument.knowledge.abbreviations_in(formula).items():
             if self._argument.is_moving(term):
-                values[name] = term.xreplace(values)
+                values[name] = substitute(term, values)
         return substitute(formula, values)
 
     def _reserve_symbols(self) -> None:
@@ -165,3 +167,14 @@ class Run:
             self._argument.knowledge.known.append(Known(condition))
             # The example that meets the assumptions must meet this at the start.
             self._argument.assumptions.append(self._at(condition, self._start))
+        if conditions:
+            self._argument.first_steps = list(self._unrolled(conditions))
+
+    def _unrolled(self, conditions: Sequence[Boolean]) -> Iterator[Boolean]:
+        """The rule and the conditions at the first steps, with new symbols for each step."""
+        values = self._start
+        for _ in range(UNROLLED_STEPS + 1):
+            state = {v: sympy.Dummy(real=True) for v in (*values, *self._inputs)}
+            yield from (compare(state[v], "==", value) for v, value in values.items())
+            yield from (self._at(condition, state) for condition in conditions)
+            values = {v: self._at(term, state) for v, term in self._update.items()}

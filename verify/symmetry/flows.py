@@ -167,8 +167,30 @@ def _at_zero(quotient: Combination) -> Term:
     for word, coefficient in quotient.words.items():
         if STEP_SIZE in scalars_in(*word):
             raise InputError("the step size stands inside a function, so state the Flow yourself")
+        if not all(map(_has_one_limit_formula, sympy.Mul.make_args(sympy.factor(coefficient)))):
+            raise InputError(
+                f"the limit of {coefficient} may differ at some values of its symbols: "
+                "declare their signs, as in positive=True"
+            )
         limit = sympy.limit(coefficient, STEP_SIZE, 0, "+")
         if limit.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.AccumBounds, sympy.Limit):
             raise InputError(f"no continuous limit was found: {coefficient} has none at alpha = 0")
         total += single(*word, size=quotient.shape[0]).scaled(limit)
     return total.term()
+
+
+def _has_one_limit_formula(factor: sympy.Expr) -> bool:
+    """SymPy's limit is that for most values of the other symbols: c/(c + α) has another at 0."""
+    return bool(factor.free_symbols <= {STEP_SIZE}) or _is_analytic_at_zero(factor)
+
+
+def _is_analytic_at_zero(term: sympy.Expr) -> bool:
+    if term == STEP_SIZE or not term.has(STEP_SIZE):
+        return True
+    if not all(map(_is_analytic_at_zero, term.args)):
+        return False
+    if term.is_Pow or isinstance(term, sympy.log):
+        base = term.args[0].subs(STEP_SIZE, 0)
+        whole = term.is_Pow and term.exp.is_Integer
+        return bool(base.is_positive or (whole and (term.exp > 0 or base.is_nonzero)))
+    return not isinstance(term, sympy.Abs | sympy.sign | sympy.Min | sympy.Max | sympy.tan)

@@ -11,7 +11,7 @@ import sympy
 from sympy import Basic, Expr, Symbol
 from sympy.core.relational import Relational
 
-from verify.exact.logic.formulas import sign_conditions
+from verify.exact.logic.formulas import sign_conditions, substitute
 from verify.exact.logic.identities import normal_form
 
 # A higher power or root stays an unknown of which nothing is stated.
@@ -115,7 +115,7 @@ class Abstraction:
             bounds = " ".join(f"({order} {{0}} {slot})" for slot in slots)
             attained = " ".join(f"(= {{0}} {slot})" for slot in slots)
             return self._unknown(call, f"(and {bounds} (or {attained}))", *parts)
-        arguments = (normal_form(part.xreplace(self._unfolded)) for part in call.args)
+        arguments = (normal_form(substitute(part, self._unfolded)) for part in call.args)
         return self._unknown((call.func, *arguments), None, *parts)
 
     def _unknown(self, key: object, meaning: str | None, *parts: Smt) -> Smt:

@@ -1,8 +1,8 @@
 """Which SymPy formulas a proof may state, and where they are defined."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
-from itertools import islice, product
+from functools import cache, lru_cache
+from itertools import combinations, islice, product
 from typing import Any
 
 import sympy
@@ -11,6 +11,7 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from verify.errors import InputError
+from verify.exact.balls import sign_of
 from verify.exact.normal import Phi, phi
 
 SMOOTH_FUNCTIONS = (
@@ -23,6 +24,9 @@ CONNECTIVES = (sympy.And, sympy.Or, sympy.Not, sympy.Implies, sympy.Equivalent)
 # The strongest come first.
 _SIGNS = {
     "positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!=",
+}  # fmt: skip
+_GUESSES = {
+    "positive": {1}, "negative": {-1}, "nonnegative": {0, 1}, "nonpositive": {-1, 0}, "zero": {0},
 }  # fmt: skip
 
 
@@ -90,10 +94,32 @@ def domain_conditions(node: Basic, interior: bool = False) -> Iterator[Relationa
 def substitute(node: Basic, values: Mapping[Any, Any]) -> Basic:
     """Replace all at once, without letting SymPy decide any relation."""
     if isinstance(node, Relational):
-        return compare(node.lhs.xreplace(values), node.rel_op, node.rhs.xreplace(values))
+        return compare(substitute(node.lhs, values), node.rel_op, substitute(node.rhs, values))
     if isinstance(node, CONNECTIVES):
         return node.func(*(substitute(part, values) for part in node.args))
-    return node.xreplace(values)
+    if node in values:
+        return values[node]
+    parts = tuple(substitute(part, values) for part in node.args)
+    if parts == node.args:
+        return node
+    if not (node.is_Add or node.is_Mul):
+        ordered = combinations(parts, 2) if isinstance(node, sympy.Min | sympy.Max) else ()
+        for part in (*parts, *(left - right for left, right in ordered)):
+            _check_guessed_signs(part)
+    return node.func(*parts)
+
+
+@lru_cache(maxsize=4096)
+def _check_guessed_signs(term: Expr) -> None:
+    """SymPy simplifies on the signs that floating point gives to constants. Arb must agree."""
+    for part in term.args:
+        _check_guessed_signs(part)
+    constant = term.as_independent(*term.free_symbols)[0] if term.free_symbols else term
+    if constant.is_Atom:
+        return
+    guesses = [signs for name, signs in _GUESSES.items() if getattr(constant, f"is_{name}")]
+    if guesses and sign_of(constant) not in set.intersection(*guesses):
+        raise InputError(f"SymPy may misjudge the sign of {constant}, so it cannot be substituted")
 
 
 def conjuncts(formula: Boolean) -> tuple[Boolean, ...]:
