@@ -18,8 +18,8 @@ from prover_problems import PROBLEMS, Problem
 from timing import best_seconds, print_table
 
 import verify
-from verify.exact.problems import read_problem
-from verify.exact.terms import Term
+from verify.kernel.boxes.problems import read_problem
+from verify.terms.term import Term
 
 CASES = Path(__file__).parents[1] / "tests" / "exact" / "data" / "inequalities.json"
 TARGET_SECONDS = 5

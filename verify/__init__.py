@@ -8,14 +8,14 @@ from verify.errors import InputError
 if TYPE_CHECKING:
     from verify import claims, strategies, testing
     from verify.engine.api import train
-    from verify.exact.api import certify
     from verify.mixture.feasibility import feasible
+    from verify.search.boxes.api import certify
 
 __all__ = ["InputError", "certify", "claims", "feasible", "strategies", "testing", "train"]
 
 # Loaded on first use, because SymPy, SciPy and Hypothesis are slow to import.
 _FUNCTION_HOMES = {
-    "certify": "verify.exact.api",
+    "certify": "verify.search.boxes.api",
     "feasible": "verify.mixture.feasibility",
     "train": "verify.engine.api",
 }

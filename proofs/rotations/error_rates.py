@@ -6,9 +6,9 @@ from sympy import Eq, Expr, Matrix, Rational, Symbol, cos, oo, pi, sin
 
 from proofs.rotations.notation import EQ19
 from verify.claims import Phi, Proof, claim
-from verify.exact.balls import enclose, normal_cdf, precision
 from verify.exact.integrals import normal_integral
 from verify.exact.logic.formulas import compare
+from verify.kernel.balls import enclose, normal_cdf, precision
 from verify.ledger.records import Check
 from verify.mixture.model import clusters, mu, omega, sigma, snr
 from verify.results import Verdict

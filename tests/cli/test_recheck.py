@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verify import InputError
-from verify.exact.certificates import recheck
-from verify.exact.checker import _RULES
+from verify.kernel.boxes.checker import _RULES
+from verify.search.boxes.certificates import recheck
 
 STORED = Path(__file__).parent / "certificates"
 CLAIM = "sin(100x)/(1 + x) < 0.985"

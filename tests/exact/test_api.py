@@ -9,9 +9,9 @@ import sympy
 
 import verify
 from benchmarks.prover_problems import PROBLEMS
-from verify.exact.api import certify_relation
-from verify.exact.normal import Phi, phi
-from verify.exact.parser import parse_number
+from verify.kernel.parser import parse_number
+from verify.search.boxes.api import certify_relation
+from verify.terms.normal import Phi, phi
 
 CASES = json.loads((Path(__file__).parent / "data" / "inequalities.json").read_text())
 ACCEPTED = {

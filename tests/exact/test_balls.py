@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sympy import Rational, cos, cot, log, pi, sin, sqrt
 
-from verify.exact.balls import (
+from verify.kernel.balls import (
     certified_decimal,
     enclose,
     normal_cdf,
@@ -17,7 +17,7 @@ from verify.exact.balls import (
     precision,
     sign_of,
 )
-from verify.exact.normal import Phi, phi
+from verify.terms.normal import Phi, phi
 
 x = sympy.Symbol("x")
 FUNCTIONS = "exp log sin cos tan cot sec csc asin acos atan acot sinh cosh tanh coth erf erfc Abs"

@@ -6,10 +6,10 @@ import sys
 import pytest
 
 import verify
-from verify.exact import prover
-from verify.exact.algebra import vanishes
-from verify.exact.checker import Rejected, replay
-from verify.exact.problems import read_problem
+from verify.kernel.boxes.checker import Rejected, replay
+from verify.kernel.boxes.problems import read_problem
+from verify.kernel.symbolic import vanishes
+from verify.search.boxes import prover
 
 RANGE, POINT = ["range"], ["point"]
 BOX = {"x": ("-1", "1"), "y": ("-1", "1")}
@@ -100,10 +100,10 @@ def test_a_proof_that_the_checker_rejects_is_never_a_verdict(monkeypatch):
 
 
 def test_replaying_imports_nothing_of_the_search():
-    code = "import sys, verify.exact.certificates; print(*sys.modules)"
+    code = "import sys, verify.search.boxes.certificates; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     search = ("search", "tactics", "cuts", "newton", "witnesses", "prover")
-    assert "verify.exact.checker" in loaded
+    assert "verify.kernel.boxes.checker" in loaded
     assert not {f"verify.exact.{name}" for name in search} & set(loaded)
 
 
@@ -117,6 +117,6 @@ def test_sympys_guess_of_a_sign_proves_nothing(term, tiny):
 
 
 def test_arb_vetoes_a_wrong_identity(monkeypatch):
-    monkeypatch.setattr("verify.exact.algebra.vanishes", lambda term: True)
+    monkeypatch.setattr("verify.kernel.symbolic.vanishes", lambda term: True)
     assert accepted("sin(x)^2 + cos(x)^2 >= 1", [["equals", "0"], RANGE])
     assert not accepted("sin(x)^2 + cos(x)^2 >= 1 + 1e-900*y^2", [["equals", "0"], RANGE])

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from sympy import E, Rational, exp, log, pi, sqrt
 
 from verify import InputError
-from verify.exact.balls import enclose, precision
-from verify.exact.constants import read_constant
-from verify.exact.normal import Phi, phi
-from verify.exact.parser import parse_number
-from verify.exact.printing import show
+from verify.kernel.balls import enclose, precision
+from verify.kernel.constants import read_constant
+from verify.kernel.parser import parse_number
+from verify.terms.normal import Phi, phi
+from verify.terms.printing import show
 
 SPELLINGS = [
     *((text, pi / 32) for text in ("pi/32", "π/32", "5.625deg", "5.625°", "5.625 deg", "5.625º")),

@@ -9,12 +9,18 @@ from flint import arb, ctx
 
 import verify
 from tests.exact import random_claims as claims
-from verify.exact import intervals
-from verify.exact.bounds import hessian, is_convex, mean_value_bound, sag_weights, tangent_bound
-from verify.exact.goals import Goal
-from verify.exact.problems import read_problem
-from verify.exact.taylor import taylor_bound
-from verify.exact.terms import number
+from verify.kernel.boxes.bounds import (
+    hessian,
+    is_convex,
+    mean_value_bound,
+    sag_weights,
+    tangent_bound,
+)
+from verify.kernel.boxes.goals import Goal
+from verify.kernel.boxes.problems import read_problem
+from verify.kernel.boxes.taylor import taylor_bound
+from verify.terms import intervals
+from verify.terms.term import number
 
 ROUNDING = mpmath.mpf(10) ** -45
 

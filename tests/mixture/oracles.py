@@ -10,7 +10,7 @@ import numpy as np
 import sympy
 from scipy import optimize, special
 
-from verify.exact.parser import parse_number
+from verify.kernel.parser import parse_number
 from verify.mixture import derivation, model
 
 PAPER = {"omega": "2(1+sqrt(2))", "snr": "1.15"}

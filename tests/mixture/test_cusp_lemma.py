@@ -6,13 +6,13 @@ import z3
 from flint import arb
 from sympy import Matrix, cos, cosh, exp, sin, sinh
 
-from verify.exact.balls import enclose, precision
-from verify.exact.normal import Phi, phi
+from verify.kernel.balls import enclose, precision
 from verify.mixture import derivation, model
 from verify.mixture.ball_field import field_at_angle
 from verify.mixture.cusp import log_ratio
 from verify.mixture.model import omega, snr
 from verify.mixture.thresholds import log_slopes
+from verify.terms.normal import Phi, phi
 
 theta = sympy.Symbol("theta", real=True)
 a, b = (omega - 1 / omega) / 2, (omega + 1 / omega) / 2

@@ -8,7 +8,7 @@ from scipy import special
 
 from tests.mixture.oracles import PAPER, exact_field, scanned_critical_angle
 from verify import InputError, feasible
-from verify.exact.parser import parse_number
+from verify.kernel.parser import parse_number
 from verify.mixture.boxes import parse_box
 from verify.mixture.parameters import exact_text
 from verify.mixture.paving import Volume, pave

@@ -11,7 +11,7 @@ from verify.cli.terminal import print_json, progress, say, warn
 from verify.files.atomic import write_file
 
 if TYPE_CHECKING:
-    from verify.exact.prover import Certification
+    from verify.search.boxes.prover import Certification
 
 
 class _ClaimCommand(click.Command):
@@ -50,9 +50,9 @@ def command(
     Relations: <, <=, > and >=. Functions: sqrt exp log sin cos tan atan sinh cosh tanh abs min max
     erf erfc, and Phi and phi for the normal distribution and density.
     """
-    from verify.exact.api import certify_text
-    from verify.exact.problems import split_ranges
-    from verify.exact.tokens import decoded
+    from verify.kernel.boxes.problems import split_ranges
+    from verify.search.boxes.api import certify_text
+    from verify.terms.tokens import decoded
 
     claim, box = decoded(claim), split_ranges(ranges)
     with progress("Proving") as on_progress:

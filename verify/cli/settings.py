@@ -14,7 +14,7 @@ _SWITCHES = {"true": True, "false": False}
 
 def parse_float(text: str, name: str) -> float:
     """The float nearest to an exact number such as `pi/32`."""
-    from verify.exact.parser import parse_number
+    from verify.kernel.parser import parse_number
 
     return nearest_float(parse_number(text, name), name)
 

@@ -96,7 +96,7 @@ def optional_whole(flags: Flags, name: str) -> int | None:
 
 
 def warn_of_degrees(angles: Iterable[str]) -> None:
-    from verify.exact.parser import parse_number
+    from verify.kernel.parser import parse_number
     from verify.mixture.parameters import degrees_notes
 
     for note in degrees_notes(*(parse_number(text, "gamma") for text in angles)):

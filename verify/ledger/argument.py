@@ -176,7 +176,7 @@ class Argument:
         return self.knowledge.grounds_for(goal, hints) or "it was not shown to follow"
 
     def _on_box(self, goal: Boolean, box: Box, hints: Hints) -> Grounds | str:
-        from verify.exact.api import certify_relation
+        from verify.search.boxes.api import certify_relation
 
         lows, highs = (exact_point({v: pair[end] for v, pair in box.items()}) for end in (0, 1))
         ends = {variable: (lows[variable], highs[variable]) for variable in box}

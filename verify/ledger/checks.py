@@ -8,7 +8,7 @@ from verify.ledger.records import Check
 
 def on_box(inequality: str, /, **box: tuple[Any, Any]) -> Check:
     """The prover's verdict on an inequality, written as for `verify.certify`."""
-    from verify.exact.api import certify
+    from verify.search.boxes.api import certify
 
     result = certify(inequality, **box)
     ranges = " and ".join(f"{name} in [{low}, {high}]" for name, (low, high) in box.items())

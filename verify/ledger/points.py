@@ -13,7 +13,7 @@ from verify.errors import InputError
 from verify.exact.logic.formulas import exact_term, sign_conditions
 from verify.exact.logic.solver import GIVE_UP_CPU_SECONDS, suggest_values
 from verify.exact.logic.truth import Point, truth_at
-from verify.exact.parser import parse_number
+from verify.kernel.parser import parse_number
 from verify.ledger.knowledge import Knowledge
 
 RANDOM_TRIES = 150

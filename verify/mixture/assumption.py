@@ -9,7 +9,7 @@ import sympy
 from flint import arb
 from sympy import Expr
 
-from verify.exact.balls import enclose, normal_cdf, sign_of
+from verify.kernel.balls import enclose, normal_cdf, sign_of
 from verify.mixture.folding import Fold, fold
 from verify.mixture.parameters import Point
 from verify.mixture.refinement import (

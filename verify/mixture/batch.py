@@ -9,9 +9,9 @@ from pathlib import Path
 from sympy import Expr
 
 from verify.errors import InputError
-from verify.exact.balls import sign_of
-from verify.exact.parser import parse_number
 from verify.files.table import Row, Table, read_table
+from verify.kernel.balls import sign_of
+from verify.kernel.parser import parse_number
 from verify.mixture.feasibility import Feasibility, check_point
 from verify.mixture.folding import fold
 from verify.mixture.parameters import Point, degrees_notes, parse_positive

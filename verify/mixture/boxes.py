@@ -8,7 +8,7 @@ from flint import arb, ctx
 from sympy import Expr
 
 from verify.errors import InputError
-from verify.exact.balls import enclose, precision, sign_of
+from verify.kernel.balls import enclose, precision, sign_of
 from verify.mixture.folding import fold
 from verify.mixture.parameters import Number, Subject, degrees_notes, parse_ends
 from verify.mixture.refinement import MOST_BITS, refine

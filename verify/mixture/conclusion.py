@@ -6,7 +6,7 @@ from functools import lru_cache
 from flint import arb, ctx
 from sympy import Expr
 
-from verify.exact.balls import enclose
+from verify.kernel.balls import enclose
 from verify.mixture.ball_field import Vector, field_at_angle, turn
 from verify.mixture.cusp import Cusp, find_cusp
 from verify.mixture.parameters import Point

@@ -7,7 +7,6 @@ import sympy
 from sympy import Expr, ImmutableMatrix, Matrix
 
 from verify.exact.integrals import normal_integral
-from verify.exact.normal import Phi, phi
 from verify.mixture.model import (
     a,
     alignment,
@@ -22,6 +21,7 @@ from verify.mixture.model import (
     w2,
     weights,
 )
+from verify.terms.normal import Phi, phi
 
 # Stands for Lemma 4's lower bound on p₊ + p± + 2p₋.
 mass_bound = sympy.Symbol("c", positive=True)

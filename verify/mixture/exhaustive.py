@@ -11,7 +11,7 @@ import mpmath
 from flint import arb
 from mpmath import mpf
 
-from verify.exact.balls import precision
+from verify.kernel.balls import precision
 from verify.mixture.boxes import accurately
 from verify.mixture.folding import fold
 from verify.mixture.grid_axes import Axis

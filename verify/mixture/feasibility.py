@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from sympy import Expr
 
 from verify.errors import InputError
-from verify.exact.parser import parse_number
+from verify.kernel.parser import parse_number
 from verify.mixture.assumption import assumption_verdict, least_gamma, least_omega, least_snr, slack
 from verify.mixture.conclusion import Conclusion, check_conclusion, critical_angle
 from verify.mixture.convergence import Convergence, check_convergence

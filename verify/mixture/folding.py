@@ -7,7 +7,7 @@ from flint import arb, ctx
 from sympy import Expr
 
 from verify.errors import InputError
-from verify.exact.balls import enclose, precision, sign_of
+from verify.kernel.balls import enclose, precision, sign_of
 from verify.mixture.refinement import refine
 
 # (cos, sin) of 0, 1, 2 and 3 quarter turns.

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from flint import arb
 
 from verify.errors import InputError
-from verify.exact.balls import enclose, sign_of
-from verify.exact.parser import parse_number
+from verify.kernel.balls import enclose, sign_of
+from verify.kernel.parser import parse_number
 from verify.mixture.ball_field import field
 from verify.mixture.folding import fold
 from verify.mixture.parameters import Number, degrees_notes, parse_positive

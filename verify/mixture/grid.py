@@ -10,7 +10,7 @@ from flint import arb
 from numpy.typing import NDArray
 
 from verify.errors import InputError
-from verify.exact.balls import precision
+from verify.kernel.balls import precision
 from verify.mixture.exhaustive import exhaustive_verdicts
 from verify.mixture.folding import fold, fold_ball
 from verify.mixture.grid_axes import Axis

@@ -7,7 +7,7 @@ from flint import arb
 from sympy import Expr
 
 from verify.errors import InputError
-from verify.exact.balls import precision
+from verify.kernel.balls import precision
 from verify.mixture.boxes import accurately
 from verify.mixture.parameters import parse_ends
 

@@ -9,8 +9,8 @@ from flint import arb
 from sympy import Expr
 
 from verify.errors import InputError
-from verify.exact.balls import enclose, sign_of
-from verify.exact.parser import parse_number
+from verify.kernel.balls import enclose, sign_of
+from verify.kernel.parser import parse_number
 from verify.mixture.folding import Fold
 
 # Text, an int, a float, a Fraction, a Decimal or a SymPy number.

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from flint import arb
 
 from verify.errors import InputError
-from verify.exact.balls import enclose, precision
+from verify.kernel.balls import enclose, precision
 from verify.mixture.boxes import Box, Cell, Span
 from verify.mixture.folding import fold, nearest_quarter_turns
 from verify.mixture.parameters import Point, Subject

@@ -7,7 +7,7 @@ import mpmath
 from flint import arb, ctx
 
 from verify.errors import InputError
-from verify.exact.balls import certified_decimal, precision
+from verify.kernel.balls import certified_decimal, precision
 from verify.results import Verdict
 
 DEFAULT_DIGITS = 30

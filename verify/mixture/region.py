@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from sympy import Expr
 
 from verify.errors import InputError
-from verify.exact.balls import enclose, precision
+from verify.kernel.balls import enclose, precision
 from verify.mixture.assumption import assumption_verdict
 from verify.mixture.boxes import Box, Cell, Range, parse_box
 from verify.mixture.conclusion import Weight, conclusion_verdict, conclusion_with_witness

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from flint import arb, ctx
 
-from verify.exact.balls import normal_cdf, normal_pdf
+from verify.kernel.balls import normal_cdf, normal_pdf
 from verify.mixture.assumption import assumption_verdict, least_angle
 from verify.mixture.ball_field import Vector, mean_offsets
 from verify.mixture.conclusion import conclusion_verdict

@@ -11,7 +11,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
 from verify.errors import InputError
-from verify.exact.balls import enclose, precision
+from verify.kernel.balls import enclose, precision
 from verify.mixture.ball_field import field_at_angle
 from verify.mixture.boxes import Span, accurately
 from verify.mixture.conclusion import cusp_of

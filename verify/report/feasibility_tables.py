@@ -5,8 +5,8 @@ import itertools
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from verify.exact.balls import certified_decimal, enclose
 from verify.files.csv_output import csv_text
+from verify.kernel.balls import certified_decimal, enclose
 from verify.mixture.batch import AnsweredTable
 from verify.mixture.feasibility import Feasibility
 from verify.mixture.refinement import certain_digits, without_trailing_zeros

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import sympy
 
-from verify.exact.normal import Phi, phi
 from verify.mixture import derivation
 from verify.results import NOT_IN_JSON, Result
+from verify.terms.normal import Phi, phi
 
 
 @dataclass(frozen=True)

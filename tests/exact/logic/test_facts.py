@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verify.exact.logic.facts import ALL_FACTS, Fact, refutation, x, y
-from verify.exact.normal import Phi, phi
+from verify.terms.normal import Phi, phi
 
 FUNCTIONS = {"Phi": mpmath.ncdf, "phi": mpmath.npdf}
 numbers = st.integers(-1200, 1200).map(lambda n: mpmath.mpf(n) / 128)

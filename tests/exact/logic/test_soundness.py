@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from verify.exact.logic.facts import ALL_FACTS
 from verify.exact.logic.formulas import compare
-from verify.exact.normal import Phi, phi
 from verify.ledger.knowledge import Hints, Knowledge
+from verify.terms.normal import Phi, phi
 
 x, y = sympy.symbols("x y", real=True)
 UNARY = [

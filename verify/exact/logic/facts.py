@@ -11,7 +11,7 @@ from sympy.logic.boolalg import Boolean
 
 from verify.exact.logic.formulas import compare, substitute, symbols_in
 from verify.exact.logic.truth import Point, truth_at
-from verify.exact.normal import Phi, phi
+from verify.terms.normal import Phi, phi
 
 x, y = sympy.symbols("x y", real=True)
 

@@ -11,8 +11,8 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from verify.errors import InputError
-from verify.exact.balls import sign_of
-from verify.exact.normal import Phi, phi
+from verify.kernel.balls import sign_of
+from verify.terms.normal import Phi, phi
 
 SMOOTH_FUNCTIONS = (
     sympy.exp, sympy.log, sympy.sin, sympy.cos, sympy.tan, sympy.atan, sympy.sinh, sympy.cosh,

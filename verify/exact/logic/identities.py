@@ -6,9 +6,9 @@ from functools import lru_cache
 import sympy
 from sympy import Expr
 
-from verify.exact.balls import enclose
 from verify.exact.logic.formulas import KINKED_FUNCTIONS, symbols_in
-from verify.exact.normal import Phi, phi
+from verify.kernel.balls import enclose
+from verify.terms.normal import Phi, phi
 
 # SymPy cannot be interrupted, so it does not start on a longer sum than this.
 MOST_TERMS = 5_000

@@ -8,8 +8,8 @@ from sympy import Expr, Symbol
 from sympy.core.relational import Relational
 from sympy.logic.boolalg import Boolean
 
-from verify.exact.balls import enclose, precision, sign_of
 from verify.exact.logic.formulas import domain_conditions
+from verify.kernel.balls import enclose, precision, sign_of
 
 Point = Mapping[Symbol, Expr]
 

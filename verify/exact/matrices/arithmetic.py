@@ -9,11 +9,11 @@ import sympy
 from numpy.typing import NDArray
 from sympy import Expr
 
-from verify.exact.balls import sign_of
 from verify.exact.logic.formulas import compare
 from verify.exact.logic.truth import truth_at
 from verify.exact.matrices.terms import entry_symbols
-from verify.exact.normal import Phi, phi
+from verify.kernel.balls import sign_of
+from verify.terms.normal import Phi, phi
 
 Values = NDArray[Any]
 

@@ -7,7 +7,6 @@ from itertools import product
 import numpy as np
 
 from verify.errors import InputError
-from verify.exact.balls import sign_of
 from verify.exact.logic.formulas import check_names, symbols_in
 from verify.exact.matrices.arithmetic import Exact, Floating, NoValueError, Values
 from verify.exact.matrices.evaluation import Evaluation, is_constant
@@ -16,6 +15,7 @@ from verify.exact.matrices.rewriting import Rewriter
 from verify.exact.matrices.rules import Rule
 from verify.exact.matrices.terms import Term, common_shape, parts_of, scalars_in
 from verify.exact.matrices.words import TooManyWordsError
+from verify.kernel.balls import sign_of
 from verify.results import Verdict
 
 Equation = tuple[Term, Term]

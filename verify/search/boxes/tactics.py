@@ -8,17 +8,18 @@ from functools import cached_property
 
 from flint import arb, ctx
 
-from verify.exact.bounds import hessian, is_convex, sag_weights
-from verify.exact.calculus import derivative
-from verify.exact.checker import MAX_BITS, Rejected, Step, apply
-from verify.exact.constants import sign
-from verify.exact.cuts import as_fraction, cut_between, simplest_between
-from verify.exact.goals import FIRST_BITS, Box, Goal, Point, ranges_at
-from verify.exact.intervals import Interval, evaluate, is_bounded, magnitude, rational_ball
-from verify.exact.newton import coordinates, lowest_point
-from verify.exact.printing import show
-from verify.exact.taylor import MAX_ORDER
-from verify.exact.terms import ZERO, Term, kinks, steps, substitute, switch, variable
+from verify.kernel.boxes.bounds import hessian, is_convex, sag_weights
+from verify.kernel.boxes.checker import MAX_BITS, Rejected, Step, apply
+from verify.kernel.boxes.goals import FIRST_BITS, Box, Goal, Point, ranges_at
+from verify.kernel.boxes.taylor import MAX_ORDER
+from verify.kernel.constants import sign
+from verify.search.boxes.cuts import as_fraction, cut_between, simplest_between
+from verify.search.boxes.newton import coordinates, lowest_point
+from verify.terms.derivatives import derivative
+from verify.terms.intervals import Interval, evaluate, is_bounded, magnitude, rational_ball
+from verify.terms.kinks import kinks, switch
+from verify.terms.printing import show
+from verify.terms.term import ZERO, Term, plug_in, steps, variable
 
 MOST_SPLITS = 200
 
@@ -137,7 +138,7 @@ class Tactician:
         known = self._at_centre if point is self._centre else ranges_at(point)
         low, high = evaluate(self.goal.term, known)
         if not low > 0:
-            found = -1 if high < 0 else sign(substitute(self.goal.term, point))
+            found = -1 if high < 0 else sign(plug_in(self.goal.term, point))
             if found == -1 or (found == 0 and self.goal.strict):
                 raise Refuted(point)
             if found != 1 and is_bounded((low, high)):
@@ -235,7 +236,7 @@ class Tactician:
             return
         if any(low is high for low, high in self.goal.box.values()) and not self._is_tight():
             return  # each face would be factored anew
-        from verify.exact.algebra import factored  # SymPy is slow to import, and seldom needed
+        from verify.kernel.symbolic import factored  # SymPy is slow to import, and seldom needed
 
         term = self.goal.with_fixed_values()
         product = factored(term, _FACTOR_CALLS)

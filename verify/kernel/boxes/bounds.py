@@ -2,9 +2,9 @@
 
 from flint import arb
 
-from verify.exact.constants import sign
-from verify.exact.goals import Goal, Point, enclosure, ranges_at
-from verify.exact.intervals import (
+from verify.kernel.boxes.goals import Goal, Point, enclosure, ranges_at
+from verify.kernel.constants import sign
+from verify.terms.intervals import (
     NOTHING_BUT_ZERO,
     Interval,
     add,
@@ -14,7 +14,7 @@ from verify.exact.intervals import (
     sub,
     to_ball,
 )
-from verify.exact.terms import Term, substitute, variable
+from verify.terms.term import Term, plug_in, variable
 
 
 def mean_value_bound(goal: Goal) -> arb:
@@ -83,7 +83,7 @@ def tangent_bound(goal: Goal, point: Point, weights: list[arb]) -> arb:
 
     def value_of(term: Term) -> Interval:
         low, high = evaluate(term, known)
-        if exactly and low <= 0 <= high and sign(substitute(term, point)) == 0:
+        if exactly and low <= 0 <= high and sign(plug_in(term, point)) == 0:
             return NOTHING_BUT_ZERO
         return low, high
 

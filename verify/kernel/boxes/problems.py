@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from verify.errors import InputError
-from verify.exact.constants import as_text, check_constants, read_constant, sign
-from verify.exact.goals import Box
-from verify.exact.grammar import RELATIONS, Reader
-from verify.exact.terms import Term
-from verify.exact.tokens import Source, tokenize
+from verify.kernel.boxes.goals import Box
+from verify.kernel.constants import as_text, check_constants, read_constant, sign
+from verify.terms.grammar import RELATIONS, Reader
+from verify.terms.term import Term
+from verify.terms.tokens import Source, tokenize
 
 MAX_VARIABLES = 30
 

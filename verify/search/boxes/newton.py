@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from flint import arb, arb_mat
 
-from verify.exact.calculus import derivative
-from verify.exact.cuts import as_fraction, simplest_between
-from verify.exact.goals import Goal, Point, enclosure, ranges_at
-from verify.exact.intervals import evaluate
-from verify.exact.printing import show
-from verify.exact.terms import Term, number, variable
+from verify.kernel.boxes.goals import Goal, Point, enclosure, ranges_at
+from verify.search.boxes.cuts import as_fraction, simplest_between
+from verify.terms.derivatives import derivative
+from verify.terms.intervals import evaluate
+from verify.terms.printing import show
+from verify.terms.term import Term, number, variable
 
 _MOST_STEPS = 30
 _ROUGH = arb(2) ** -12

@@ -11,8 +11,8 @@ from functools import lru_cache
 
 from flint import arb, ctx, fmpq
 
-from verify.exact.clock import check_time
-from verify.exact.terms import Term, steps
+from verify.terms.deadline import check_time
+from verify.terms.term import Term, steps
 
 Interval = tuple[arb, arb]
 

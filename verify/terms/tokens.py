@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from verify.errors import InputError
-from verify.exact.terms import LARGEST, MAX_DIGITS, height
+from verify.terms.term import LARGEST, MAX_DIGITS, height
 
 MAX_LENGTH = 10_000
 TOO_LARGE = f"this number is past the limit of {MAX_DIGITS} digits"

@@ -9,20 +9,12 @@ from functools import lru_cache
 from flint import arb, ctx
 
 from verify.errors import InputError
-from verify.exact.clock import OutOfTime, TooHard, check_time, time_limit
-from verify.exact.grammar import Reader
-from verify.exact.intervals import Interval, evaluate, is_bounded, magnitude, to_ball
-from verify.exact.terms import (
-    ALLOWED_SIGNS,
-    LARGEST,
-    MAX_DIGITS,
-    Condition,
-    Term,
-    conditions,
-    height,
-    steps,
-)
-from verify.exact.tokens import TOO_LARGE, Source
+from verify.terms.deadline import OutOfTime, TooHard, check_time, time_limit
+from verify.terms.domain import ALLOWED_SIGNS, Condition, conditions
+from verify.terms.grammar import Reader
+from verify.terms.intervals import Interval, evaluate, is_bounded, magnitude, to_ball
+from verify.terms.term import LARGEST, MAX_DIGITS, Term, height, steps
+from verify.terms.tokens import TOO_LARGE, Source
 
 PRECISIONS = (64, 256, 1024, 8192)
 READING_SECONDS = 10
@@ -38,7 +30,7 @@ def sign(constant: Term) -> int | None:
             return int(low > 0) - int(high < 0)
     if not is_bounded((low, high)):
         return None
-    from verify.exact.algebra import vanishes  # SymPy is slow to import, and seldom needed
+    from verify.kernel.symbolic import vanishes  # SymPy is slow to import, and seldom needed
 
     return 0 if vanishes(constant) else None
 
@@ -76,7 +68,7 @@ def as_text(value: object, name: str) -> str:
         return str(exact)
     if isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
         return str(value)
-    if type(value).__module__.startswith(("sympy.", "verify.exact.normal")):
+    if type(value).__module__.startswith(("sympy.", "verify.terms.normal")):
         return re.sub(r"\bE\b", "exp(1)", str(value))
     raise InputError(f"{name}: expected a real number or text, not {type(value).__name__}")
 

@@ -9,12 +9,12 @@ from fractions import Fraction
 
 from flint import ctx
 
-from verify.exact.constants import first_unmet, sign
-from verify.exact.cuts import as_fraction, cut_between
-from verify.exact.goals import FIRST_BITS, Box, Point, enclosure, ranges_at
-from verify.exact.intervals import evaluate
-from verify.exact.problems import Problem
-from verify.exact.terms import Term, number, substitute
+from verify.kernel.boxes.goals import FIRST_BITS, Box, Point, enclosure, ranges_at
+from verify.kernel.boxes.problems import Problem
+from verify.kernel.constants import first_unmet, sign
+from verify.search.boxes.cuts import as_fraction, cut_between
+from verify.terms.intervals import evaluate
+from verify.terms.term import Term, number, plug_in
 
 _BISECTIONS = 150
 _BISECTION_BITS = 256
@@ -32,7 +32,7 @@ class Witness:
 
 def confirm(problem: Problem, point: Point) -> Witness | None:
     """The point as a witness, if it lies in the box and the claim certainly fails there."""
-    value = substitute(problem.excess, point)
+    value = plug_in(problem.excess, point)
     if unmet := first_unmet(value):
         condition, certain = unmet
         witness = Witness(point, condition.fault) if certain else None
@@ -76,17 +76,17 @@ def zero_between(term: Term, above: Point, below: Point) -> tuple[Point | None, 
     """An exact zero between points where the term is > 0 and ≤ 0, and a small box around one."""
     for name in above:
         moved = {**above, name: below[name]}
-        if sign(substitute(term, moved)) != 1:
+        if sign(plug_in(term, moved)) != 1:
             break
         above = moved
     ends = [above[name], below[name]]
-    if sign(substitute(term, moved)) == 0:
+    if sign(plug_in(term, moved)) == 0:
         return moved, {}
     rising = sign(ends[1] - ends[0]) == 1
     for _ in range(_BISECTIONS):
         with ctx.workprec(_BISECTION_BITS):
             cut = cut_between(*(ends if rising else ends[::-1]))
-        if cut is None or (found := sign(substitute(term, {**above, name: cut}))) is None:
+        if cut is None or (found := sign(plug_in(term, {**above, name: cut}))) is None:
             break
         if found == 0:
             return {**above, name: cut}, {}

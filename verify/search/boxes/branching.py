@@ -8,17 +8,17 @@ from fractions import Fraction
 
 from flint import arb, ctx
 
-from verify.exact.checker import Rejected, Step, apply
-from verify.exact.clock import OutOfTime
-from verify.exact.constants import sign
-from verify.exact.cuts import as_fraction
-from verify.exact.goals import Box, Goal, Point, ranges_at
-from verify.exact.intervals import evaluate
-from verify.exact.newton import coordinates, lowest_point
-from verify.exact.printing import show
-from verify.exact.tactics import Memory, Refuted, Tactician
-from verify.exact.terms import number, substitute
+from verify.kernel.boxes.checker import Rejected, Step, apply
+from verify.kernel.boxes.goals import Box, Goal, Point, ranges_at
+from verify.kernel.constants import sign
 from verify.results import OnProgress, ignore_progress
+from verify.search.boxes.cuts import as_fraction
+from verify.search.boxes.newton import coordinates, lowest_point
+from verify.search.boxes.tactics import Memory, Refuted, Tactician
+from verify.terms.deadline import OutOfTime
+from verify.terms.intervals import evaluate
+from verify.terms.printing import show
+from verify.terms.term import number, plug_in
 
 # Once a piece is stuck no proof is possible, but a counterexample may still turn up.
 _GOALS_AFTER_STUCK = 1000
@@ -103,7 +103,7 @@ def _search_by_groups(root: Goal, groups: list[set[str]]) -> list[Step] | None:
         return proof + _branch_and_bound(goal, ignore_progress, _GOALS_PER_GROUP)
     except Refuted as refuted:
         # The margins have made the goal a little harder than the root.
-        if sign(substitute(root.stated, refuted.point)) in ((-1, 0) if root.strict else (-1,)):
+        if sign(plug_in(root.stated, refuted.point)) in ((-1, 0) if root.strict else (-1,)):
             raise
     except Stuck as stuck:
         if stuck.out_of_time:

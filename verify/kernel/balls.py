@@ -8,9 +8,9 @@ from typing import Any
 import sympy
 from flint import arb, ctx, fmpq
 
-from verify.exact.clock import TooHard, call_limit, check_time
-from verify.exact.intervals import cdf_at, from_ball, magnitude, pdf_at, power, to_ball
-from verify.exact.normal import Phi, phi
+from verify.terms.deadline import TooHard, call_limit, check_time
+from verify.terms.intervals import cdf_at, from_ball, magnitude, pdf_at, power, to_ball
+from verify.terms.normal import Phi, phi
 
 SIGN_PRECISIONS = (64, 256, 1024, 4096, 16384)
 ALGEBRA_CALLS = 1_000_000

@@ -6,18 +6,11 @@ from functools import cached_property, lru_cache
 
 from flint import ctx
 
-from verify.exact.calculus import derivative, has_jumps
-from verify.exact.intervals import Interval, evaluate, magnitude
-from verify.exact.terms import (
-    Sign,
-    Term,
-    choose_branches,
-    conditions,
-    kinks,
-    substitute,
-    switch,
-    variable,
-)
+from verify.terms.derivatives import derivative, has_jumps
+from verify.terms.domain import Sign, conditions
+from verify.terms.intervals import Interval, evaluate, magnitude
+from verify.terms.kinks import choose_branches, kinks, switch
+from verify.terms.term import Term, plug_in, variable
 
 FIRST_BITS = 64
 
@@ -95,7 +88,7 @@ class Goal:
     def with_fixed_values(self) -> Term:
         """The term with each fixed variable replaced by its exact value."""
         fixed = {name: low for name, (low, high) in self.box.items() if low is high}
-        return substitute(self.term, fixed) if fixed else self.term
+        return plug_in(self.term, fixed) if fixed else self.term
 
     def restated(self, term: Term, strict: bool) -> "Goal":
         """A goal about another term, of which the neighbours say nothing."""

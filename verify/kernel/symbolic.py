@@ -9,13 +9,13 @@ import sympy
 from flint import arb, ctx
 
 from verify.errors import InputError
-from verify.exact import constants
-from verify.exact.balls import ALGEBRA_CALLS, is_identically_zero
-from verify.exact.clock import TooHard, call_limit
-from verify.exact.intervals import Interval, evaluate, is_bounded, magnitude
-from verify.exact.normal import Phi, phi
-from verify.exact.terms import (
-    KINKS,
+from verify.kernel import constants
+from verify.kernel.balls import ALGEBRA_CALLS, is_identically_zero
+from verify.terms.deadline import TooHard, call_limit
+from verify.terms.intervals import Interval, evaluate, is_bounded, magnitude
+from verify.terms.kinks import KINKS, switch
+from verify.terms.normal import Phi, phi
+from verify.terms.term import (
     LARGEST,
     MAX_EXPONENT,
     ONE,
@@ -27,7 +27,6 @@ from verify.exact.terms import (
     make,
     number,
     steps,
-    switch,
     variable,
 )
 

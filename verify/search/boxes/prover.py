@@ -4,17 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
-from verify.exact.checker import Rejected, Step, replay
-from verify.exact.clock import OutOfTime
-from verify.exact.constants import sign
-from verify.exact.goals import Box, Goal, Point
-from verify.exact.printing import show
-from verify.exact.problems import Problem
-from verify.exact.search import Stuck, search
-from verify.exact.tactics import Refuted
-from verify.exact.terms import Condition, Term, conditions, substitute
-from verify.exact.witnesses import Witness, confirm, sample, tidied, zero_between
+from verify.kernel.boxes.checker import Rejected, Step, replay
+from verify.kernel.boxes.goals import Box, Goal, Point
+from verify.kernel.boxes.problems import Problem
+from verify.kernel.constants import sign
 from verify.results import NOT_IN_JSON, Judgement, OnProgress, Verdict, ignore_progress
+from verify.search.boxes.branching import Stuck, search
+from verify.search.boxes.tactics import Refuted
+from verify.search.boxes.witnesses import Witness, confirm, sample, tidied, zero_between
+from verify.terms.deadline import OutOfTime
+from verify.terms.domain import Condition, conditions
+from verify.terms.printing import show
+from verify.terms.term import Term, plug_in
 
 _FIRST_SAMPLES = 8
 _LAST_SAMPLES = 100
@@ -80,7 +81,7 @@ def _prove_defined(problem: Problem, condition: Condition) -> list[Step]:
     corner = {name: low for name, (low, _) in problem.box.items()}
     corner_sign = None
     if condition.sign == "nonzero":
-        corner_sign = sign(substitute(term, corner))
+        corner_sign = sign(plug_in(term, corner))
         term, steps = (-term, [["negative"]]) if corner_sign == -1 else (term, [["positive"]])
     box = problem.box
     point: Point | None = None
@@ -108,7 +109,7 @@ def _prove_defined(problem: Problem, condition: Condition) -> list[Step]:
 def _fails(problem: Problem, witness: Witness) -> Certification:
     try:
         witness = tidied(problem, witness)
-        equal = not witness.fault and sign(substitute(problem.excess, witness.point)) == 0
+        equal = not witness.fault and sign(plug_in(problem.excess, witness.point)) == 0
     except OutOfTime:
         equal = False
     point = {name: show(witness.point[name]) for name in problem.box}

@@ -13,17 +13,25 @@ from typing import Any
 from flint import arb, ctx
 
 from verify.errors import InputError
-from verify.exact.bounds import hessian, is_convex, mean_value_bound, sag_weights, tangent_bound
-from verify.exact.calculus import derivative
-from verify.exact.clock import check_time
-from verify.exact.constants import check_constants, read_constant, sign
-from verify.exact.goals import FIRST_BITS, Goal, enclosure
-from verify.exact.grammar import Reader
-from verify.exact.problems import Problem
-from verify.exact.taylor import is_affordable, taylor_bound
-from verify.exact.terms import Term, choose_branches, conditions, kinks, number, steps, substitute
-from verify.exact.tokens import Source
+from verify.kernel.boxes.bounds import (
+    hessian,
+    is_convex,
+    mean_value_bound,
+    sag_weights,
+    tangent_bound,
+)
+from verify.kernel.boxes.goals import FIRST_BITS, Goal, enclosure
+from verify.kernel.boxes.problems import Problem
+from verify.kernel.boxes.taylor import is_affordable, taylor_bound
+from verify.kernel.constants import check_constants, read_constant, sign
 from verify.results import OnProgress, ignore_progress
+from verify.terms.deadline import check_time
+from verify.terms.derivatives import derivative
+from verify.terms.domain import conditions
+from verify.terms.grammar import Reader
+from verify.terms.kinks import choose_branches, kinks
+from verify.terms.term import Term, number, plug_in, steps
+from verify.terms.tokens import Source
 
 MAX_BITS = 8192
 
@@ -134,7 +142,7 @@ def _separate(goal: Goal, coordinates: dict[str, Any], text: str) -> list[Goal]:
     for name in point:
         slope = goal.slope(name)
         _require(goal.is_continuous(slope) and not slope.variables & others, "it is no such sum")
-    at_point = substitute(goal.term, point)
+    at_point = plug_in(goal.term, point)
     held = {name: (goal.corner[name], goal.corner[name]) for name in others}
     own = Goal(goal.term - at_point + margin, False, {**goal.box, **held}, goal.bits)
     rest = {**goal.box, **{name: (value, value) for name, value in point.items()}}
@@ -180,7 +188,7 @@ def _branch(goal: Goal, index: int, branch: int) -> list[Goal]:
 
 
 def _equals(goal: Goal, text: str) -> list[Goal]:
-    from verify.exact.algebra import vanishes  # SymPy is slow to import, and seldom needed
+    from verify.kernel.symbolic import vanishes  # SymPy is slow to import, and seldom needed
 
     other = _read_term(text, tuple(goal.free))
     _require(goal.is_continuous(other), "the new form is not shown to be defined")
@@ -202,7 +210,7 @@ def _may_vanish(goal: Goal, difference: Term) -> bool:
         for index, (name, (low, high)) in enumerate(goal.box.items())
     }
     with ctx.workprec(MAX_BITS):
-        low, high = enclosure(substitute(difference, point))
+        low, high = enclosure(plug_in(difference, point))
     return bool(low <= 0 <= high)
 
 

@@ -12,8 +12,9 @@ from contextlib import contextmanager
 from functools import reduce
 
 from verify.errors import InputError
-from verify.exact.terms import FUNCTIONS, MAX_EXPONENT, PI, Term, make, number, steps, variable
-from verify.exact.tokens import Source, Token, tokenize
+from verify.terms.functions import FUNCTIONS
+from verify.terms.term import MAX_EXPONENT, PI, Term, make, number, steps, variable
+from verify.terms.tokens import Source, Token, tokenize
 
 MAX_NESTING = 50
 RELATIONS = ("<", "<=", ">", ">=")

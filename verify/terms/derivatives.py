@@ -4,8 +4,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 
-from verify.exact.clock import check_time
-from verify.exact.terms import ONE, PI, TWO, ZERO, Term, make, number, steps
+from verify.terms.deadline import check_time
+from verify.terms.term import ONE, PI, TWO, ZERO, Term, make, number, steps
 
 _HALF = number(Fraction(1, 2))
 

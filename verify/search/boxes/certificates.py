@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from verify.errors import InputError
-from verify.exact.checker import Rejected, Step, replay
-from verify.exact.clock import OutOfTime, time_limit
-from verify.exact.problems import read_problem
 from verify.files.reading import read_start
+from verify.kernel.boxes.checker import Rejected, Step, replay
+from verify.kernel.boxes.problems import read_problem
 from verify.results import OnProgress, Result, Verdict, ignore_progress
+from verify.terms.deadline import OutOfTime, time_limit
 
 FORMAT = 1
 MAX_BYTES = 64 * 2**20

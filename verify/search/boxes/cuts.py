@@ -7,9 +7,9 @@ from functools import lru_cache
 
 from flint import arb, ctx
 
-from verify.exact.goals import enclosure
-from verify.exact.intervals import rational_ball
-from verify.exact.terms import LARGEST, PI, Term, height, make, number
+from verify.kernel.boxes.goals import enclosure
+from verify.terms.intervals import rational_ball
+from verify.terms.term import LARGEST, PI, Term, height, make, number
 
 _NEGLIGIBLE = arb(2) ** -20_000
 _NARROW = Fraction(1, 2**18)

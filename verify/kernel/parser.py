@@ -2,13 +2,13 @@
 
 import sympy
 
-from verify.exact.algebra import to_sympy
-from verify.exact.balls import ALGEBRA_CALLS, enclose, precision
-from verify.exact.clock import TooHard, call_limit
-from verify.exact.constants import PRECISIONS, as_text, read_constant
-from verify.exact.intervals import evaluate, to_ball
-from verify.exact.terms import LARGEST, Term
-from verify.exact.tokens import TOO_LARGE, Source
+from verify.kernel.balls import ALGEBRA_CALLS, enclose, precision
+from verify.kernel.constants import PRECISIONS, as_text, read_constant
+from verify.kernel.symbolic import to_sympy
+from verify.terms.deadline import TooHard, call_limit
+from verify.terms.intervals import evaluate, to_ball
+from verify.terms.term import LARGEST, Term
+from verify.terms.tokens import TOO_LARGE, Source
 
 
 def parse_number(value: object, name: str) -> sympy.Expr:

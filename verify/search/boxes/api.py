@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from verify.errors import InputError
-from verify.exact.certificates import certificate_text
-from verify.exact.clock import OutOfTime, time_limit
-from verify.exact.constants import as_text, first_unmet, read_constant
-from verify.exact.grammar import RELATIONS
-from verify.exact.problems import compare, ends_as_text, ordered_ends, read_problem
-from verify.exact.prover import Certification, decide
-from verify.exact.terms import Term
+from verify.kernel.boxes.problems import compare, ends_as_text, ordered_ends, read_problem
+from verify.kernel.constants import as_text, first_unmet, read_constant
 from verify.results import OnProgress, ignore_progress
+from verify.search.boxes.certificates import certificate_text
+from verify.search.boxes.prover import Certification, decide
+from verify.terms.deadline import OutOfTime, time_limit
+from verify.terms.grammar import RELATIONS
+from verify.terms.term import Term
 
 if TYPE_CHECKING:
     import sympy
@@ -60,7 +60,7 @@ def certify_relation(
     timeout: float = DEFAULT_TIMEOUT,
 ) -> Certification:
     """`certify` for a SymPy inequality. The witness is keyed by the symbols' names."""
-    from verify.exact.algebra import from_sympy
+    from verify.kernel.symbolic import from_sympy
 
     if getattr(relation, "rel_op", None) not in RELATIONS:
         raise InputError(
@@ -83,7 +83,7 @@ def certify_relation(
 
 
 def _exact_end(end: Any, name: str) -> Term:
-    from verify.exact.algebra import from_sympy
+    from verify.kernel.symbolic import from_sympy
 
     label = f"an end of the range of {name}"
     if not hasattr(end, "free_symbols"):

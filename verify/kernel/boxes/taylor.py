@@ -12,10 +12,11 @@ from itertools import product
 
 from flint import arb, arb_series, ctx
 
-from verify.exact.clock import check_time
-from verify.exact.goals import Goal
-from verify.exact.intervals import Interval, is_bounded, magnitude, to_ball
-from verify.exact.terms import KINKS, Term, make, steps, variable
+from verify.kernel.boxes.goals import Goal
+from verify.terms.deadline import check_time
+from verify.terms.intervals import Interval, is_bounded, magnitude, to_ball
+from verify.terms.kinks import KINKS
+from verify.terms.term import Term, make, steps, variable
 
 MAX_ORDER = 40
 MAX_SERIES_BITS = 400_000

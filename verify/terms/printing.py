@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from verify.exact.terms import Term, steps
+from verify.terms.term import Term, steps
 
 # How tightly a piece of text binds.
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)

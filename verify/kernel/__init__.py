@@ -1,0 +1,1 @@
+"""Trusted: theorems, and the only rules that make one."""

@@ -1,0 +1,1 @@
+"""The checker of inequalities on boxes."""

@@ -1,0 +1,1 @@
+"""Not trusted: whatever is found here, the kernel checks."""

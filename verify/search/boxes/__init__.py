@@ -1,0 +1,1 @@
+"""The search for a proof or a counterexample on a box."""

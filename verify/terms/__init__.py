@@ -1,0 +1,1 @@
+"""Trusted: the one language of terms and formulas, with its grammar and its printing."""
