@@ -79,5 +79,18 @@ def test_a_cited_claim_lowers_the_evidence():
 def test_a_circle_is_rejected():
     result = outcome(rest_on("second"), second=rest_on("third"), third=rest_on("main"))
     assert result.verdict == "undecided"
-    assert "main → second → third → main" in result.steps[0].detail
+    assert "main → second → third → main" in result.reason
     assert "circle" in outcome(rest_on("main")).reason
+
+
+def test_a_chain_may_be_longer_than_pythons_stack():
+    def link(number):
+        def write(proof):
+            proof.assume(x > 0)
+            proof.use(f"c{number - 1}")
+            proof.conclude(x >= 0)
+
+        return write
+
+    chain = {f"c{number}": link(number) for number in range(1, 400)}
+    assert outcome(link(400), c0=bounded_below, **chain).verdict == "holds"

@@ -1,5 +1,6 @@
 """`rotaverify prove`: check the ledger, or a user's own claims."""
 
+import math
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from verify.errors import InputError
 if TYPE_CHECKING:
     from verify.ledger.ledger import Ledger
     from verify.ledger.records import ClaimResult
+    from verify.ledger.runner import Runner
 
 REPAIRED = "repaired"
 BUILTIN_SUBJECT = (
@@ -34,16 +36,42 @@ BUILTIN_NOTATION = (
     "--from", "claims_file", type=Path, metavar="FILE", help="Run this Python file's claims."
 )
 @click.option("--html", type=OUTPUT_FILE, help="Write a report that needs no network.")
+@click.option(
+    "--all", is_flag=True, expose_value=False, help="Print the full table, as is the default."
+)
+@click.option(
+    "--timeout", type=float, metavar="SECONDS", help="The time for each claim.  [default: 120]"
+)
+@click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="How many claims to check at once.  [default: one for each core]",
+)
 @json_option
-def command(ids: Sequence[str], claims_file: Path | None, html: Path | None, as_json: bool) -> int:
+def command(
+    ids: Sequence[str],
+    claims_file: Path | None,
+    html: Path | None,
+    timeout: float | None,
+    jobs: int | None,
+    as_json: bool,
+) -> int:
     """Check claims, step by step. Naming claims by ID shows their steps.
 
     The report has the named claims, all that they rest on, and their repairs.
 
     Exits with 0 if every verdict is the expected one, so a known error of the paper is no failure.
     """
-    from verify.ledger.discovery import builtin_ledger, ledger_from_file
+    from joblib import cpu_count
 
+    from verify.ledger.discovery import builtin_ledger, ledger_from_file
+    from verify.ledger.runner import DEFAULT_TIMEOUT, Runner
+    from verify.ledger.schedule import Task
+
+    timeout = DEFAULT_TIMEOUT if timeout is None else timeout
+    if not 0 < timeout < math.inf:
+        raise InputError(f"--timeout must be a positive number of seconds, not {timeout:g}")
     if (
         html
         and claims_file
@@ -56,12 +84,10 @@ def command(ids: Sequence[str], claims_file: Path | None, html: Path | None, as_
     with progress("Checking claims") as report, redirect_stdout(sys.stderr):
         ledger = ledger_from_file(claims_file) if claims_file else builtin_ledger()
         chosen = [ledger.require(claim_id).id for claim_id in dict.fromkeys(ids or ledger.claims)]
-        results = []
-        for claim_id in chosen:
-            results.append(ledger.result(claim_id))
-            report(len(results) / len(chosen))
+        runner = Runner(ledger, timeout=timeout, jobs=jobs or cpu_count())
+        results = runner.results((Task(ledger, claim_id) for claim_id in chosen), report)
         if html:
-            _write_report(html, ledger, chosen, claims_file)
+            _write_report(html, runner, chosen, claims_file)
     if as_json:
         print_json({"claims": results})
     else:
@@ -74,14 +100,13 @@ def command(ids: Sequence[str], claims_file: Path | None, html: Path | None, as_
 
 
 def _write_report(
-    path: Path, ledger: "Ledger", chosen: Sequence[str], claims_file: Path | None
+    path: Path, runner: "Runner", chosen: Sequence[str], claims_file: Path | None
 ) -> None:
     from verify.files.atomic import write_file
-    from verify.ledger.discovery import builtin_ledger
     from verify.report.contents import gather
     from verify.report.page import render_page
 
-    entries = gather(ledger, chosen, builtin_ledger)
+    entries = gather(runner, chosen)
     if claims_file:
         write_file(path, render_page(entries, f"The claims of {claims_file.name}"))
     else:

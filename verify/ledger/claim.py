@@ -10,6 +10,7 @@ from verify.ledger.argument import Argument
 from verify.ledger.proof import Proof
 from verify.ledger.records import ClaimResult, Evidence
 from verify.results import Verdict
+from verify.terms.deadline import OutOfTime
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,7 @@ def check_claim(claim: Claim, result_of: Callable[[str], ClaimResult]) -> ClaimR
     try:
         claim.write_proof(Proof(argument, other_result))
         verdict, evidence, reason = _judge(argument)
-    except KeyboardInterrupt:
-        raise
-    except BaseException as error:
+    except (Exception, SystemExit, OutOfTime) as error:
         # A claim may be a user's code, and may even call sys.exit.
         troubles = [*argument.flaws[:1], _raised(claim, error)]
         verdict, evidence, reason = "undecided", None, "; then ".join(troubles)
@@ -57,6 +56,22 @@ def check_claim(claim: Claim, result_of: Callable[[str], ClaimResult]) -> ClaimR
         steps=tuple(argument.steps),
         claims_used=tuple(argument.claims_used),
         theorem=argument.theorem if verdict == "holds" else None,
+    )
+
+
+def undecided(claim: Claim, reason: str, seconds: float) -> ClaimResult:
+    """The result of a claim that had to be stopped."""
+    return ClaimResult(
+        id=claim.id,
+        statement=claim.statement,
+        source=claim.source,
+        verdict="undecided",
+        expected=claim.expected,
+        evidence=None,
+        relies_on=(),
+        witness=None,
+        seconds=round(seconds, 3),
+        reason=reason,
     )
 
 

@@ -7,7 +7,7 @@ import re
 import runpy
 import sys
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from traceback import walk_tb
 from typing import Any, get_args
@@ -16,6 +16,7 @@ from verify.errors import InputError
 from verify.ledger.claim import Claim
 from verify.ledger.ledger import Ledger
 from verify.ledger.proof import Proof
+from verify.ledger.runner import Runner
 from verify.results import Verdict
 
 _ID = re.compile(r"\w[\w.-]*")
@@ -45,7 +46,7 @@ def claim(
             __tracebackhide__ = True
             # In a notebook a cell that is run again replaces its claim.
             latest = {other.id: other for other in namespace[_DECLARED]} | {id: declared}
-            result = Ledger(latest.values(), builtin_ledger).result(id)
+            result = Runner(Ledger(latest.values(), builtin_ledger)).result(id)
             if not result.as_expected:
                 witness = f" (witness: {result.witness})" if result.witness else ""
                 raise AssertionError(f"{id}: {result.verdict}: {result.reason}{witness}")
@@ -63,13 +64,16 @@ def builtin_ledger() -> Ledger:
     package = importlib.import_module("proofs")
     found = (module.name for module in pkgutil.walk_packages(package.__path__, "proofs."))
     modules = map(importlib.import_module, dict.fromkeys([*package.READING_ORDER, *found]))
-    return Ledger(declared for module in modules for declared in vars(module).get(_DECLARED, ()))
+    claims = (declared for module in modules for declared in vars(module).get(_DECLARED, ()))
+    return Ledger(claims, reload=builtin_ledger, well_behaved=True)
 
 
 def ledger_from_file(path: Path) -> Ledger:
     """Run a user's Python file and collect its claims, which may rest on the built-in ones."""
     if not path.is_file():
         raise InputError(f"there is no file {path}")
+    # The file may change the working directory.
+    absolute = path.absolute()
     # As for a script, so that the file can import its neighbours.
     sys.path.append(str(path.resolve().parent))
     try:
@@ -83,7 +87,7 @@ def ledger_from_file(path: Path) -> Ledger:
     claims = _claims_in(namespace)
     if not claims:
         raise InputError(f'{path} declares no claim; put @claim("an-id") above a function')
-    return Ledger(claims, builtin_ledger)
+    return Ledger(claims, builtin_ledger, reload=partial(ledger_from_file, absolute))
 
 
 def _claims_in(namespace: Mapping[str, Any]) -> list[Claim]:

@@ -1,45 +1,63 @@
-"""A collection of claims that may rest on each other. Each is checked once."""
+"""A collection of claims that may rest on each other."""
 
 import difflib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from verify.errors import InputError
-from verify.ledger.claim import Claim, check_claim
+from verify.ledger.claim import Claim
 from verify.ledger.records import ClaimResult
 
 
 class Ledger:
-    """`fallback` supplies the ledger in which an id that is not here is looked up."""
+    """`fallback` supplies the ledger in which an id that is not here is looked up.
+
+    `reload` is a picklable function that builds this ledger again in a process that is not forked.
+    `well_behaved` claims leave their process as they found it, so they can share one.
+    """
 
     def __init__(
-        self, claims: Iterable[Claim], fallback: Callable[[], "Ledger"] | None = None
+        self,
+        claims: Iterable[Claim],
+        fallback: Callable[[], "Ledger"] | None = None,
+        *,
+        reload: Callable[[], "Ledger"] | None = None,
+        well_behaved: bool = False,
     ) -> None:
         self.claims: dict[str, Claim] = {}
         for claim in claims:
             if self.claims.setdefault(claim.id, claim) is not claim:
                 raise InputError(f"two claims have the id {claim.id!r}")
         self._fallback = fallback
-        self._results: dict[str, ClaimResult] = {}
-        self._in_progress: list[str] = []
+        self.reload = reload
+        self.well_behaved = well_behaved
+        # What runs with the default settings have found.
+        self.results: dict[str, ClaimResult] = {}
 
     def require(self, claim_id: str) -> Claim:
         if claim_id not in self.claims:
-            similar = difflib.get_close_matches(str(claim_id), self.claims)
-            advice = f"; did you mean {' or '.join(similar)}?" if similar else ""
-            raise InputError(f"there is no claim {claim_id!r}{advice}")
+            raise _unknown(claim_id, self.claims)
         return self.claims[claim_id]
 
+    def with_fallbacks(self) -> Iterator["Ledger"]:
+        yield self
+        if self._fallback:
+            yield from self._fallback().with_fallbacks()
+
+    def home_of(self, claim_id: str) -> "Ledger":
+        """The ledger whose claim is meant when one of this ledger's claims names the id."""
+        for ledger in self.with_fallbacks():
+            if claim_id in ledger.claims:
+                return ledger
+        raise _unknown(claim_id, (id for ledger in self.with_fallbacks() for id in ledger.claims))
+
     def result(self, claim_id: str) -> ClaimResult:
-        if claim_id not in self.claims and self._fallback:
-            return self._fallback().result(claim_id)
-        claim = self.require(claim_id)
-        if claim_id in self._in_progress:
-            circle = [*self._in_progress[self._in_progress.index(claim_id) :], claim_id]
-            raise InputError(f"the claims form a circle: {' → '.join(circle)}")
-        if claim_id not in self._results:
-            self._in_progress.append(claim_id)
-            try:
-                self._results[claim_id] = check_claim(claim, self.result)
-            finally:
-                self._in_progress.pop()
-        return self._results[claim_id]
+        """Check a claim in this process, with all that it rests on."""
+        from verify.ledger.runner import Runner
+
+        return Runner(self, isolated=False).result(claim_id)
+
+
+def _unknown(claim_id: str, known: Iterable[str]) -> InputError:
+    similar = difflib.get_close_matches(str(claim_id), set(known))
+    advice = f"; did you mean {' or '.join(similar)}?" if similar else ""
+    return InputError(f"there is no claim {claim_id!r}{advice}")

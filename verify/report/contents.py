@@ -1,10 +1,14 @@
 """Which claims a report holds, and how they are linked."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+from verify.errors import InputError
 from verify.ledger.ledger import Ledger
 from verify.ledger.records import ClaimResult
+from verify.ledger.runner import Runner
+from verify.ledger.schedule import Task
 
 
 @dataclass(eq=False)
@@ -25,8 +29,9 @@ def repair_of(ledger: Ledger, claim_id: str) -> str | None:
     return twin if twin in ledger.claims else None
 
 
-def gather(ledger: Ledger, ids: Iterable[str], builtin: Callable[[], Ledger]) -> list[Entry]:
+def gather(runner: Runner, ids: Iterable[str]) -> list[Entry]:
     """The chosen claims, all that they rest on and their repairs, in the ledger's order."""
+    ledger = runner.ledger
     entries: dict[tuple[Ledger, str], Entry] = {}
     waiting: list[tuple[Ledger, Entry]] = []
 
@@ -34,7 +39,8 @@ def gather(ledger: Ledger, ids: Iterable[str], builtin: Callable[[], Ledger]) ->
         if (home, claim_id) not in entries:
             # A user's claim may have the id of a built-in one that is also on the page.
             prefix = "claim" if home is ledger else "builtin"
-            entry = Entry(home.result(claim_id), f"{prefix}-{claim_id}", _topic(home, claim_id))
+            (result,) = runner.results([Task(home, claim_id)])
+            entry = Entry(result, f"{prefix}-{claim_id}", _topic(home, claim_id))
             entries[home, claim_id] = entry
             waiting.append((home, entry))
         return entries[home, claim_id]
@@ -44,10 +50,9 @@ def gather(ledger: Ledger, ids: Iterable[str], builtin: Callable[[], Ledger]) ->
     while waiting:
         home, entry = waiting.pop()
         for used in entry.result.claims_used:
-            source = home if used in home.claims else builtin()
             # A claim that cites an unknown id is undecided, and its reason says so.
-            if used in source.claims:
-                entry.rests_on.append(entry_of(source, used))
+            with suppress(InputError):
+                entry.rests_on.append(entry_of(home.home_of(used), used))
         if entry.result.verdict == "fails" and (twin := repair_of(home, entry.result.id)):
             entry.repair = entry_of(home, twin)
             entry.repair.repairs = entry

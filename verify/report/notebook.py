@@ -11,6 +11,7 @@ from verify.ledger.claim import Claim
 from verify.ledger.discovery import builtin_ledger
 from verify.ledger.ledger import Ledger
 from verify.ledger.records import ClaimResult, Step
+from verify.ledger.runner import Runner
 from verify.report.steps import MARKS, Line, conclusions_of, label_of, lines_of, unchecked_grounds
 
 if TYPE_CHECKING:
@@ -70,9 +71,9 @@ class Walkthrough:
     def __init__(self, claim: str | Callable[[], None], strict: bool = True) -> None:
         declared = getattr(claim, "claim", None)
         if isinstance(declared, Claim):
-            self.result = Ledger([declared], builtin_ledger).result(declared.id)
+            self.result = Runner(Ledger([declared], builtin_ledger)).result(declared.id)
         else:
-            self.result = builtin_ledger().result(str(claim))
+            self.result = Runner(builtin_ledger()).result(str(claim))
         result = self.result
         if strict and not result.as_expected:
             raise AssertionError(f"{result.id}: {result.verdict}: {result.reason}")
