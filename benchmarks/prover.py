@@ -15,16 +15,27 @@ import time
 from pathlib import Path
 
 from prover_problems import PROBLEMS, Problem
+from release import ROOT, environment, first_release
 from timing import best_seconds, print_table
 
 import verify
 from verify.kernel.boxes.problems import read_problem
 from verify.terms.term import Term
 
-CASES = Path(__file__).parents[1] / "tests" / "exact" / "data" / "inequalities.json"
+CASES = Path(__file__).parents[1] / "tests" / "search" / "data" / "inequalities.json"
 TARGET_SECONDS = 5
 COQ_SECONDS = 10
 COQ_HEADER = "Require Import Reals. From Interval Require Import Tactic. Open Scope R_scope.\n"
+TIMED_CALLS = """
+import itertools, json, sys, time, verify
+for claim, box in json.load(sys.stdin):
+    verify.certify(claim, **box)
+print(middle := time.process_time())
+angles = ("0.1", "pi/7", "pi/4", "50deg", "3")
+for point in itertools.product(angles, ("1.5", "2(1+sqrt(2))", "20"), ("0.5", "1.15", "pi")):
+    verify.feasible(*point)
+print(time.process_time() - middle)
+"""
 COQ_FORMS = {
     "add": "({} + {})", "sub": "({} - {})", "mul": "({} * {})", "neg": "(- {})", "inv": "(/ {})",
     "pi": "PI", "abs": "(Rabs {})", "log": "(ln {})",
@@ -97,7 +108,37 @@ def command_line(claim: str, box: dict[str, list[str]]) -> tuple[str, float]:
     return json.loads(printed)["verdict"], time.perf_counter() - start
 
 
+def cpu_seconds(source: Path) -> list[float]:
+    """In a new process on this source: `certify` on every problem and twin, then `feasible`."""
+    claims = [(claim, p.box) for p in PROBLEMS for claim in (p.claim, p.twin)]
+    done = subprocess.run(
+        [sys.executable, "-c", TIMED_CALLS],
+        input=json.dumps(claims),
+        cwd=source,
+        env=environment(source),
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return [float(seconds) for seconds in done.stdout.split()]
+
+
+def compare_with_first_release() -> None:
+    with first_release() as release:
+        rounds = [(cpu_seconds(release), cpu_seconds(ROOT)) for _ in range(2)]
+    rows = []
+    for index, name in enumerate(("certify, all problems and twins", "feasible, 45 points")):
+        before, now = (min(pair[side][index] for pair in rounds) for side in (0, 1))
+        rows.append((name, f"{before:.2f}", f"{now:.2f}", f"{now / before:.2f}", "at most 1"))
+    print_table(
+        "CPU seconds with imports, the better of two runs",
+        ["work", "first release", "now", "ratio", "target"],
+        rows,
+    )
+
+
 def main() -> None:
+    compare_with_first_release()
     cases = json.loads(CASES.read_text())
     runs = [command_line(case["claim"], case["box"]) for case in cases]
     print_table(

@@ -10,13 +10,24 @@ if TYPE_CHECKING:
     from verify.engine.api import train
     from verify.mixture.feasibility import feasible
     from verify.search.boxes.api import certify
+    from verify.search.boxes.certificates import recheck
 
-__all__ = ["InputError", "certify", "claims", "feasible", "strategies", "testing", "train"]
+__all__ = [
+    "InputError",
+    "certify",
+    "claims",
+    "feasible",
+    "recheck",
+    "strategies",
+    "testing",
+    "train",
+]
 
 # Loaded on first use, because SymPy, SciPy and Hypothesis are slow to import.
 _FUNCTION_HOMES = {
     "certify": "verify.search.boxes.api",
     "feasible": "verify.mixture.feasibility",
+    "recheck": "verify.search.boxes.certificates",
     "train": "verify.engine.api",
 }
 

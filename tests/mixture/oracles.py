@@ -10,8 +10,8 @@ import numpy as np
 import sympy
 from scipy import optimize, special
 
-from verify.kernel.parser import parse_number
 from verify.mixture import derivation, model
+from verify.search.exact_numbers import parse_number
 
 PAPER = {"omega": "2(1+sqrt(2))", "snr": "1.15"}
 # Computed by separate programs; the gradients by quadrature.

@@ -6,13 +6,14 @@ import z3
 from flint import arb
 from sympy import Matrix, cos, cosh, exp, sin, sinh
 
-from verify.kernel.balls import enclose, precision
 from verify.mixture import derivation, model
 from verify.mixture.ball_field import field_at_angle
+from verify.mixture.balls import ball_of
 from verify.mixture.cusp import log_ratio
 from verify.mixture.model import omega, snr
 from verify.mixture.thresholds import log_slopes
 from verify.terms.normal import Phi, phi
+from verify.terms.precision import precision
 
 theta = sympy.Symbol("theta", real=True)
 a, b = (omega - 1 / omega) / 2, (omega + 1 / omega) / 2
@@ -83,14 +84,14 @@ def test_the_ball_forms_equal_the_symbolic_ones(values):
     slope, ratio, v = map(sympy.Rational, values)
     place = {omega: slope, snr: ratio, theta: sympy.pi / 2 - sympy.atan(v)}
     with precision(200):
-        balls = enclose(slope), enclose(ratio)
-        direction = tuple(enclose(entry, place) for entry in unit)
+        balls = ball_of(slope), ball_of(ratio)
+        direction = tuple(ball_of(sympy.S(entry).subs(place)) for entry in unit)
         by_omega, by_snr = log_slopes(*balls, direction)
         pairs = [
-            (log_ratio(*balls, enclose(v)), sympy.log(rho_times_d / d)),
-            *zip(field_at_angle(arb(0), *balls, (enclose(v), arb(1))), g, strict=True),
+            (log_ratio(*balls, ball_of(v)), sympy.log(rho_times_d / d)),
+            *zip(field_at_angle(arb(0), *balls, (ball_of(v), arb(1))), g, strict=True),
             *zip(by_omega, omega * (g / snr).diff(omega), strict=True),
             *zip(by_snr, snr * (g / snr).diff(snr), strict=True),
         ]
         for ball, expression in pairs:
-            assert abs(ball - enclose(expression, place)) < 1e-50
+            assert abs(ball - ball_of(sympy.S(expression).subs(place))) < 1e-50

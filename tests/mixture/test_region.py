@@ -8,11 +8,11 @@ from scipy import special
 
 from tests.mixture.oracles import PAPER, exact_field, scanned_critical_angle
 from verify import InputError, feasible
-from verify.kernel.parser import parse_number
 from verify.mixture.boxes import parse_box
 from verify.mixture.parameters import exact_text
 from verify.mixture.paving import Volume, pave
 from verify.mixture.region import region
+from verify.search.exact_numbers import parse_number
 
 
 def test_a_box_on_which_the_conclusion_holds():

@@ -50,8 +50,8 @@ def command(
     Relations: <, <=, > and >=. Functions: sqrt exp log sin cos tan atan sinh cosh tanh abs min max
     erf erfc, and Phi and phi for the normal distribution and density.
     """
-    from verify.kernel.boxes.problems import split_ranges
     from verify.search.boxes.api import certify_text
+    from verify.search.typed_input import split_ranges
     from verify.terms.tokens import decoded
 
     claim, box = decoded(claim), split_ranges(ranges)

@@ -22,7 +22,7 @@ def command(file: Path, timeout: float, as_json: bool) -> int:
     from verify.search.boxes.certificates import recheck
 
     with progress("Replaying") as on_progress:
-        result = recheck(file, timeout, on_progress)
+        result = recheck(file, timeout, on_progress=on_progress)
     # On one line, so that line breaks in a file's claim cannot pose as a verdict.
     statement = " ".join(f"{result.claim}{describe_box(result.box)}".split())
     if as_json:

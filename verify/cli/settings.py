@@ -14,13 +14,16 @@ _SWITCHES = {"true": True, "false": False}
 
 def parse_float(text: str, name: str) -> float:
     """The float nearest to an exact number such as `pi/32`."""
-    from verify.kernel.parser import parse_number
+    from verify.search.exact_numbers import parse_number
 
     return nearest_float(parse_number(text, name), name)
 
 
 def nearest_float(exact: Any, name: str) -> float:
-    number = float(exact.evalf(30))
+    from verify.terms.precision import mpmath_precision
+
+    with mpmath_precision():
+        number = float(exact.evalf(30))
     if not math.isfinite(number) or (number == 0 and exact.is_zero is False):
         raise InputError(f"{name} is too large or too small for floating point")
     return number

@@ -96,8 +96,8 @@ def optional_whole(flags: Flags, name: str) -> int | None:
 
 
 def warn_of_degrees(angles: Iterable[str]) -> None:
-    from verify.kernel.parser import parse_number
     from verify.mixture.parameters import degrees_notes
+    from verify.search.exact_numbers import parse_number
 
     for note in degrees_notes(*(parse_number(text, "gamma") for text in angles)):
         warn(note)

@@ -9,7 +9,7 @@ import sympy
 from flint import arb
 from sympy import Expr
 
-from verify.kernel.balls import enclose, normal_cdf, sign_of
+from verify.mixture.balls import ball_of, exact_sign, normal_cdf
 from verify.mixture.folding import Fold, fold
 from verify.mixture.parameters import Point
 from verify.mixture.refinement import (
@@ -45,7 +45,7 @@ def least_gamma(omega: Expr, snr: Expr, digits: int) -> str | None:
     at_diagonal = assumption_verdict(Point(fold(sympy.pi / 4), omega, snr))
     if at_diagonal != "holds":
         return None if at_diagonal == "fails" else UNDECIDED
-    return certain_digits(lambda: least_angle(enclose(omega), enclose(snr)), digits)
+    return certain_digits(lambda: least_angle(ball_of(omega), ball_of(snr)), digits)
 
 
 def least_omega(gamma: Fold, snr: Expr, digits: int) -> str | None:
@@ -53,7 +53,7 @@ def least_omega(gamma: Fold, snr: Expr, digits: int) -> str | None:
         return None if gamma.side == 0 else UNDECIDED
 
     def root() -> arb:
-        angle, ratio = gamma.angle(), enclose(snr)
+        angle, ratio = gamma.angle(), ball_of(snr)
         return enclose_root(lambda omega: slack(angle, omega, ratio))
 
     return certain_digits(root, digits)
@@ -65,7 +65,7 @@ def least_snr(gamma: Fold, omega: Expr, digits: int) -> str | None:
         return UNDECIDED if reach is None else None
 
     def root() -> arb:
-        angle, slope = gamma.angle(), enclose(omega)
+        angle, slope = gamma.angle(), ball_of(omega)
         return enclose_root(lambda snr: slack(angle, slope, snr))
 
     return certain_digits(root, digits)
@@ -82,10 +82,10 @@ def _sign_without_noise(gamma: Fold, omega: Expr) -> int | None:
 
     def limit() -> arb:
         sin, cos = gamma.angle().sin_cos()
-        slope = enclose(omega)
+        slope = ball_of(omega)
         return (slope / 2 - 1 / slope) * sin - cos
 
     if sign := certain_sign(limit):
         return sign
     angle = gamma.exact_angle()
-    return sign_of((omega**2 - 2) * sympy.sin(angle) - 2 * omega * sympy.cos(angle))
+    return exact_sign((omega**2 - 2) * sympy.sin(angle) - 2 * omega * sympy.cos(angle))

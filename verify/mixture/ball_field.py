@@ -5,7 +5,7 @@ g is h at γ = 0. At any other angle h(w) = U g(Uᵀw), where U turns by γ.
 
 from flint import arb
 
-from verify.kernel.balls import normal_cdf, normal_pdf
+from verify.mixture.balls import normal_cdf, normal_pdf
 
 Vector = tuple[arb, arb]
 

@@ -10,13 +10,14 @@ from sympy import Expr
 
 from verify.errors import InputError
 from verify.files.table import Row, Table, read_table
-from verify.kernel.balls import sign_of
-from verify.kernel.parser import parse_number
+from verify.mixture.balls import exact_sign
 from verify.mixture.feasibility import Feasibility, check_point
 from verify.mixture.folding import fold
 from verify.mixture.parameters import Point, degrees_notes, parse_positive
 from verify.mixture.refinement import check_digits
 from verify.results import OnProgress, ignore_progress
+from verify.search.exact_numbers import parse_number
+from verify.terms.precision import mpmath_precision
 
 MOST_ROWS = 100_000
 MOST_MEGABYTES = 20
@@ -54,6 +55,7 @@ def answer_table(
     return AnsweredTable(table, columns, tuple(answers))
 
 
+@mpmath_precision()
 def read_points(path: Path) -> tuple[Table, dict[str, int], list[tuple[Point, tuple[str, ...]]]]:
     """Every row's point and notes. All cells are checked before any row is answered."""
     table = read_table(path, _header_score, MOST_MEGABYTES)
@@ -140,7 +142,7 @@ class _RowReader:
         if not has_ratio:
             return self._number("snr")
         ratio = self._number("mu") / self._number("sigma")
-        if self.texts.get("snr") and sign_of(self._number("snr") - ratio) != 0:
+        if self.texts.get("snr") and exact_sign(self._number("snr") - ratio) != 0:
             raise self._error("snr", "it is not exactly mu/sigma; keep either snr, or mu and sigma")
         return ratio
 

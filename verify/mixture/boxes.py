@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import sympy
-from flint import arb, ctx
+from flint import arb
 from sympy import Expr
 
 from verify.errors import InputError
-from verify.kernel.balls import enclose, precision, sign_of
+from verify.mixture.balls import ball_of, exact_sign
 from verify.mixture.folding import fold
 from verify.mixture.parameters import Number, Subject, degrees_notes, parse_ends
 from verify.mixture.refinement import MOST_BITS, refine
 from verify.mixture.thresholds import Ends, Threshold, bits_needed, threshold_over
+from verify.terms.precision import current_bits, mpmath_precision, precision
 
 # A (low, high) pair, or one number for a range of no width.
 Range = tuple[Number, Number] | Number
@@ -28,7 +29,7 @@ class Span:
         return bool(self.low == self.high)
 
     def balls(self) -> Ends:
-        return enclose(self.low), enclose(self.high)
+        return ball_of(self.low), ball_of(self.high)
 
     @cached_property
     def width(self) -> arb:
@@ -84,7 +85,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Box:
+class ParameterBox:
     gamma: Span
     cell: Cell
 
@@ -101,7 +102,7 @@ class Box:
         if first_axis <= high.turns - (high.side < 0):
             return first_axis * sympy.pi / 2
         # Between two axes the folded angle rises and then falls, so it is least at an end.
-        order = sign_of(high.exact_angle() - low.exact_angle())
+        order = exact_sign(high.exact_angle() - low.exact_angle())
         return None if order is None else self.gamma.high if order < 0 else self.gamma.low
 
     def folded_range(self) -> tuple[arb, arb]:
@@ -113,22 +114,23 @@ class Box:
             least = arb(0)
         # The diagonals are the axes of the range turned by π/4.
         turned = Span(self.gamma.low + sympy.pi / 4, self.gamma.high + sympy.pi / 4)
-        widest = Box(turned, self.cell).hardest_gamma()
+        widest = ParameterBox(turned, self.cell).hardest_gamma()
         if widest is None or fold(widest).side == 0:
             most = arb.pi() / 4
         return least.lower(), most.upper()
 
 
-def parse_box(gamma: Range, omega: Range, snr: Range) -> Box:
-    return Box(_span(gamma, "gamma"), Cell(_span(omega, "omega"), _span(snr, "snr")))
+@mpmath_precision()
+def parse_box(gamma: Range, omega: Range, snr: Range) -> ParameterBox:
+    return ParameterBox(_span(gamma, "gamma"), Cell(_span(omega, "omega"), _span(snr, "snr")))
 
 
 def accurately(number: Expr) -> arb:
     """A number that is not zero, to nearly the current precision however much cancels in it."""
-    wanted = ctx.prec - 12
+    wanted = current_bits() - 12
 
     def attempt() -> arb | None:
-        ball = enclose(number)
+        ball = ball_of(number)
         return ball if ball.rel_accuracy_bits() >= wanted else None
 
     ball = attempt()

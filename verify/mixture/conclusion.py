@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from flint import arb, ctx
+from flint import arb
 from sympy import Expr
 
-from verify.kernel.balls import enclose
 from verify.mixture.ball_field import Vector, field_at_angle, turn
+from verify.mixture.balls import ball_of
 from verify.mixture.cusp import Cusp, find_cusp
 from verify.mixture.parameters import Point
 from verify.mixture.refinement import (
@@ -18,6 +18,7 @@ from verify.mixture.refinement import (
     without_trailing_zeros,
 )
 from verify.results import Judgement, Verdict
+from verify.terms.precision import current_bits
 
 Weight = tuple[str, str]
 
@@ -58,17 +59,17 @@ def conclusion_with_witness(point: Point) -> tuple[Verdict, Weight | None]:
 
 
 def cusp_of(omega: Expr, snr: Expr) -> Cusp:
-    return _remembered_cusp(omega, snr, ctx.prec)
+    return _remembered_cusp(omega, snr, current_bits())
 
 
 @lru_cache(maxsize=32)
 def _remembered_cusp(omega: Expr, snr: Expr, bits: int) -> Cusp:
-    return find_cusp(enclose(omega), enclose(snr))
+    return find_cusp(ball_of(omega), ball_of(snr))
 
 
 def _margin(point: Point) -> arb:
     first, second = cusp_of(point.omega, point.snr).least_entries(point.gamma.angle())
-    return enclose(point.snr) * first.min(second)
+    return ball_of(point.snr) * first.min(second)
 
 
 def _short_witness(point: Point) -> Weight | None:

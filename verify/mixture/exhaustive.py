@@ -11,12 +11,12 @@ import mpmath
 from flint import arb
 from mpmath import mpf
 
-from verify.kernel.balls import precision
 from verify.mixture.boxes import accurately
 from verify.mixture.folding import fold
 from verify.mixture.grid_axes import Axis
 from verify.mixture.parameters import Subject
 from verify.results import OnProgress, Verdict
+from verify.terms.precision import mpmath_precision, precision
 
 _GUARD_DIGITS = 10
 _NEAR_AXIS = 1e-5
@@ -30,21 +30,22 @@ def exhaustive_verdicts(
     """A value that is zero to `digits` digits, beside the terms that make it, is undecided."""
     check = _assumption if subject == "assumption2" else _conclusion
     total = math.prod(axis.count for axis in axes)
-    with mpmath.workdps(digits + _GUARD_DIGITS):
-        bits, tolerance = mpmath.mp.prec, mpf(10) ** -digits
+    bits = mpmath.libmp.dps_to_prec(digits + _GUARD_DIGITS)
+    with mpmath_precision(bits):
+        tolerance = mpf(10) ** -digits
         gammas, omegas, snrs = ([ball.mid() for ball in axis.balls(bits)] for axis in axes)
         angles = [_folded(axes[0], index, gamma, bits) for index, gamma in enumerate(gammas)]
         values = (angles, [mpf(omega) for omega in omegas], [mpf(snr) for snr in snrs])
     for done, point in enumerate(itertools.product(*values)):
         if done % 64 == 0:
             on_progress(done / total)
-        with mpmath.workprec(bits):
+        with mpmath_precision(bits):
             verdict = check(*point, tolerance)
         yield verdict
 
 
 def _folded(axis: Axis, index: int, gamma: arb, bits: int) -> mpf:
-    with mpmath.workprec(bits + max(0, int(mpmath.mag(abs(mpf(gamma)) + 1)))):
+    with mpmath_precision(bits + max(0, int(mpmath.mag(abs(mpf(gamma)) + 1)))):
         angle, quarter = mpf(gamma), mpmath.pi / 2
         folded = abs(angle - quarter * mpmath.nint(angle / quarter))
     if folded > _NEAR_AXIS:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from sympy import Expr
 
 from verify.errors import InputError
-from verify.kernel.parser import parse_number
 from verify.mixture.assumption import assumption_verdict, least_gamma, least_omega, least_snr, slack
 from verify.mixture.conclusion import Conclusion, check_conclusion, critical_angle
 from verify.mixture.convergence import Convergence, check_convergence
@@ -13,6 +12,8 @@ from verify.mixture.folding import Fold, fold
 from verify.mixture.parameters import Number, Point, degrees_notes, parse_positive, parse_snr
 from verify.mixture.refinement import DEFAULT_DIGITS, certain_digits, check_digits
 from verify.results import NOT_IN_JSON, Judgement, Result, Verdict
+from verify.search.exact_numbers import parse_number
+from verify.terms.precision import mpmath_precision
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Feasibility(Judgement):
     _folded: bool = field(default=False, repr=False, compare=False, metadata=NOT_IN_JSON)
 
 
+@mpmath_precision()
 def feasible(
     gamma: Number | None = None,
     omega: Number | None = None,
@@ -71,6 +73,7 @@ def feasible(
     return _solve_for_missing(folded, slope, ratio, digits, notes)
 
 
+@mpmath_precision()
 def check_point(point: Point, digits: int, notes: tuple[str, ...] = ()) -> Feasibility:
     needs = Needs(
         least_snr(point.gamma, point.omega, digits),

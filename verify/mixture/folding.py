@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import sympy
-from flint import arb, ctx
+from flint import arb
 from sympy import Expr
 
 from verify.errors import InputError
-from verify.kernel.balls import enclose, precision, sign_of
+from verify.mixture.balls import ball_of, exact_sign
 from verify.mixture.refinement import refine
+from verify.terms.precision import current_bits, precision
 
 # (cos, sin) of 0, 1, 2 and 3 quarter turns.
 _AXES = ((1, 0), (0, 1), (-1, 0), (0, -1))
@@ -33,8 +34,12 @@ class Fold:
         return _folded_offset(self._offset())
 
     def exact_angle(self) -> Expr:
-        size = self.offset * self.side if self.side is not None else sympy.Abs(self.offset)
-        beyond = sign_of(size - sympy.pi / 4)
+        size = (
+            self.offset * self.side
+            if self.side is not None
+            else sympy.Abs(self.offset, evaluate=False)
+        )
+        beyond = exact_sign(size - sympy.pi / 4)
         if beyond is None:
             return sympy.Min(size, sympy.pi / 2 - size, evaluate=False)
         return sympy.pi / 2 - size if beyond > 0 else size
@@ -55,20 +60,20 @@ class Fold:
     def _offset(self) -> arb:
         if self.side == 0:
             return arb(0)
-        with precision(ctx.prec + self.turns.bit_length()):
-            return enclose(self.offset)
+        with precision(current_bits() + self.turns.bit_length()):
+            return ball_of(self.offset)
 
 
 def fold(gamma: Expr) -> Fold:
     def nearest() -> int | None:
-        ball = enclose(gamma)
+        ball = ball_of(gamma)
         return nearest_quarter_turns(ball) if ball.rad() < 1e-9 else None
 
     turns = refine(nearest)
     if turns is None:
         raise InputError("gamma is too large to fold into [0, pi/4]")
     offset = gamma - turns * sympy.pi / 2
-    return Fold(turns, offset, sign_of(offset))
+    return Fold(turns, offset, exact_sign(offset))
 
 
 def fold_ball(gamma: arb) -> arb:

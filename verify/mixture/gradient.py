@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from flint import arb
 
 from verify.errors import InputError
-from verify.kernel.balls import enclose, sign_of
-from verify.kernel.parser import parse_number
 from verify.mixture.ball_field import field
+from verify.mixture.balls import ball_of, exact_sign
 from verify.mixture.folding import fold
 from verify.mixture.parameters import Number, degrees_notes, parse_positive
 from verify.mixture.refinement import DEFAULT_DIGITS, certain_digits, check_digits
 from verify.results import Result
+from verify.search.exact_numbers import parse_number
+from verify.terms.precision import mpmath_precision
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Gradient(Result):
     notes: tuple[str, ...]
 
 
+@mpmath_precision()
 def gradient_at(
     gamma: Number,
     omega: Number,
@@ -37,14 +39,14 @@ def gradient_at(
     rotation, slope = fold(angle), parse_positive(omega, "omega")
     mean, noise = parse_positive(mu, "mu"), parse_positive(sigma, "sigma")
     entries = [parse_number(entry, name) for entry, name in zip(w, ("w1", "w2"), strict=True)]
-    signs = [sign_of(entry) for entry in entries]
+    signs = [exact_sign(entry) for entry in entries]
     if not any(signs):
         raise InputError("w must not be 0: the loss has no gradient there")
 
     def value(index: int) -> arb:
-        w1, w2 = (arb(0) if s == 0 else enclose(e) for e, s in zip(entries, signs, strict=True))
-        h = field(rotation.cos_sin(), enclose(slope), enclose(mean / noise), (w1, w2))
-        return -sign * enclose(noise) * h[index]
+        w1, w2 = (arb(0) if s == 0 else ball_of(e) for e, s in zip(entries, signs, strict=True))
+        h = field(rotation.cos_sin(), ball_of(slope), ball_of(mean / noise), (w1, w2))
+        return -sign * ball_of(noise) * h[index]
 
     values = certain_digits(lambda: value(0), digits), certain_digits(lambda: value(1), digits)
     return Gradient(values, degrees_notes(angle))

@@ -10,7 +10,6 @@ from flint import arb
 from numpy.typing import NDArray
 
 from verify.errors import InputError
-from verify.kernel.balls import precision
 from verify.mixture.exhaustive import exhaustive_verdicts
 from verify.mixture.folding import fold, fold_ball
 from verify.mixture.grid_axes import Axis
@@ -18,6 +17,7 @@ from verify.mixture.parameters import Point, Subject, check_subject, degrees_not
 from verify.mixture.refinement import DEFAULT_DIGITS, MOST_BITS, check_digits
 from verify.mixture.thresholds import bits_needed, threshold_at, threshold_over, verdict_at
 from verify.results import NOT_IN_JSON, OnProgress, Result, Verdict, ignore_progress
+from verify.terms.precision import mpmath_precision, precision
 
 MOST_POINTS = 100_000_000
 MOST_PAIRS = 4_000_000
@@ -50,6 +50,7 @@ class Grid(Result):
     """Places in `VERDICTS`, indexed by γ, ω and S."""
 
 
+@mpmath_precision()
 def check_grid(
     gamma: Axis,
     omega: Axis,
@@ -92,6 +93,7 @@ def count_points(axes: tuple[Axis, Axis, Axis]) -> int:
     return points
 
 
+@mpmath_precision()
 def folded_angles(gamma: Axis) -> list[arb]:
     balls = gamma.balls()
     with precision(

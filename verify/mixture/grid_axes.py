@@ -7,9 +7,9 @@ from flint import arb
 from sympy import Expr
 
 from verify.errors import InputError
-from verify.kernel.balls import precision
 from verify.mixture.boxes import accurately
 from verify.mixture.parameters import parse_ends
+from verify.terms.precision import mpmath_precision, precision
 
 MOST_VALUES = 100_000
 
@@ -23,6 +23,7 @@ class Axis:
     def value(self, index: int) -> Expr:
         return self.low + (self.high - self.low) * sympy.Rational(index, max(self.count - 1, 1))
 
+    @mpmath_precision()
     def balls(self, bits: int = 96) -> list[arb]:
         """Every value. The error is about 2^−bits, and as small a share of a small positive end."""
         low, high = (accurately(end) if end != 0 else arb(0) for end in (self.low, self.high))
@@ -33,6 +34,7 @@ class Axis:
             return [(low * (steps - n) + high * n) / steps for n in range(self.count)]
 
 
+@mpmath_precision()
 def parse_axis(text: str, name: str) -> Axis:
     """LO:HI:N, or a single value."""
     parts = text.split(":")

@@ -9,9 +9,9 @@ from flint import arb
 from sympy import Expr
 
 from verify.errors import InputError
-from verify.kernel.balls import enclose, sign_of
-from verify.kernel.parser import parse_number
+from verify.mixture.balls import ball_of, exact_sign
 from verify.mixture.folding import Fold
+from verify.search.exact_numbers import parse_number
 
 # Text, an int, a float, a Fraction, a Decimal or a SymPy number.
 Number: TypeAlias = object
@@ -26,12 +26,12 @@ class Point:
 
     def balls(self) -> tuple[arb, arb, arb]:
         """The folded γ, ω and S at the current precision."""
-        return self.gamma.angle(), enclose(self.omega), enclose(self.snr)
+        return self.gamma.angle(), ball_of(self.omega), ball_of(self.snr)
 
 
 def parse_positive(value: Number, name: str) -> Expr:
     number = parse_number(value, name)
-    sign = sign_of(number)
+    sign = exact_sign(number)
     if sign is None:
         raise InputError(f"{name} must be positive, and {value} cannot be told from zero")
     if sign <= 0:
@@ -55,7 +55,7 @@ def parse_ends(low: Number, high: Number, name: str) -> tuple[Expr, Expr]:
     """A range's ends, in order. Equal ends come back as the same expression."""
     parse = parse_number if name == "gamma" else parse_positive
     start, stop = parse(low, name), parse(high, name)
-    order = sign_of(stop - start)
+    order = exact_sign(stop - start)
     if order is None:
         raise InputError(f"the ends of {name}, {low} and {high}, cannot be told apart: give one")
     if order < 0:

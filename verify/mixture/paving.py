@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from flint import arb
 
 from verify.errors import InputError
-from verify.kernel.balls import enclose, precision
-from verify.mixture.boxes import Box, Cell, Span
+from verify.mixture.balls import ball_of
+from verify.mixture.boxes import Cell, ParameterBox, Span
 from verify.mixture.folding import fold, nearest_quarter_turns
 from verify.mixture.parameters import Point, Subject
 from verify.mixture.refinement import MOST_BITS
 from verify.mixture.region import DEFAULT_TIMEOUT, Region, check_box, check_timeout
 from verify.mixture.thresholds import Threshold, verdict_at
 from verify.results import OnProgress, Result, ignore_progress
+from verify.terms.precision import mpmath_precision, precision
 
 DEFAULT_TOLERANCE = 0.01
 
@@ -48,13 +49,14 @@ class Tile:
 @dataclass(frozen=True)
 class Paving:
     region: Region
-    box: Box
+    box: ParameterBox
     tiles: tuple[Tile, ...]
     volume: Volume
 
 
+@mpmath_precision()
 def pave(
-    box: Box,
+    box: ParameterBox,
     subject: Subject,
     tolerance: float = DEFAULT_TOLERANCE,
     timeout: float = DEFAULT_TIMEOUT,
@@ -93,7 +95,7 @@ def _check_tolerance(tolerance: float) -> None:
 class _Measure:
     """Volumes as shares of a box. A range of no width counts as a point of weight 1."""
 
-    def __init__(self, box: Box, subject: Subject) -> None:
+    def __init__(self, box: ParameterBox, subject: Subject) -> None:
         self.box, self.subject = box, subject
         self.folded = fold(box.gamma.low)
         self.bits = 64 + max(
@@ -102,7 +104,7 @@ class _Measure:
         if not box.gamma.is_single:
             self.bits += max(0, -int(float(box.gamma.width.log_base(2))))
         with precision(min(self.bits, MOST_BITS)):
-            self.ends = enclose(box.gamma.low), enclose(box.gamma.high)
+            self.ends = ball_of(box.gamma.low), ball_of(box.gamma.high)
             self.least, self.most = box.folded_range()
 
     def tile(self, cell: Cell) -> Tile:

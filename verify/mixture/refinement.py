@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import TypeVar
 
 import mpmath
-from flint import arb, ctx
+from flint import arb
 
 from verify.errors import InputError
-from verify.kernel.balls import certified_decimal, precision
+from verify.mixture.decimals import certified_decimal
 from verify.results import Verdict
+from verify.terms.precision import current_bits, mpmath_precision, precision
 
 DEFAULT_DIGITS = 30
 MOST_DIGITS = 1000
@@ -100,16 +101,16 @@ def _polished(function: Callable[[arb], arb], low: arb, high: arb) -> arb:
         value = function((low * arb(ratio)).mid())
         return mpmath.mpf(value.mid() if value > 0 or value < 0 else 0)
 
-    with mpmath.workprec(ctx.prec):
+    with mpmath_precision(current_bits()):
         start = (mpmath.mpf(1), mpmath.mpf((high / low).mid()))
-        tolerance = mpmath.ldexp(1, -ctx.prec * 3 // 4)
+        tolerance = mpmath.ldexp(1, -current_bits() * 3 // 4)
         ratio = mpmath.findroot(scaled, start, tol=tolerance, verify=False)
     return (low * arb(ratio)).mid()
 
 
 def _narrowed(function: Callable[[arb], arb], guess: arb, known: arb) -> arb:
     """A ball around the guess across which the function certainly changes sign, else `known`."""
-    for bits in (ctx.prec * 3 // 4, ctx.prec // 2, ctx.prec // 4):
+    for bits in (current_bits() * 3 // 4, current_bits() // 2, current_bits() // 4):
         step = guess * arb(2) ** -bits
         low, high = (guess - step).mid(), (guess + step).mid()
         if low > 0 and function(low) < 0 and function(high) > 0:

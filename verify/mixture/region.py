@@ -9,20 +9,21 @@ from dataclasses import dataclass
 from sympy import Expr
 
 from verify.errors import InputError
-from verify.kernel.balls import enclose, precision
 from verify.mixture.assumption import assumption_verdict
-from verify.mixture.boxes import Box, Cell, Range, parse_box
+from verify.mixture.balls import ball_of
+from verify.mixture.boxes import Cell, ParameterBox, Range, parse_box
 from verify.mixture.conclusion import Weight, conclusion_verdict, conclusion_with_witness
 from verify.mixture.folding import fold
 from verify.mixture.parameters import Point, Subject, check_subject, exact_text
 from verify.mixture.thresholds import Threshold, threshold_at
 from verify.results import OnProgress, Result, Verdict, ignore_progress
+from verify.terms.precision import mpmath_precision, precision
 
 DEFAULT_TIMEOUT = 60.0
 
 
 @dataclass(frozen=True)
-class Witness(Result):
+class FailingPoint(Result):
     """A point of the box. For the conclusion, h₂ ≤ 0 at the weight `w` and the folded angle."""
 
     gamma: str
@@ -35,7 +36,7 @@ class Witness(Result):
 class Region(Result):
     of: Subject
     verdict: Verdict
-    witness: Witness | None
+    witness: FailingPoint | None
     reason: str
 
 
@@ -57,8 +58,9 @@ def check_timeout(timeout: float) -> None:
         raise InputError(f"the timeout must be a positive number of seconds, not {timeout}")
 
 
+@mpmath_precision()
 def check_box(
-    box: Box, subject: Subject, timeout: float, on_progress: OnProgress = ignore_progress
+    box: ParameterBox, subject: Subject, timeout: float, on_progress: OnProgress = ignore_progress
 ) -> Region:
     check_timeout(timeout)
     # Both statements get no harder as the folded angle grows, so one γ decides the box.
@@ -132,7 +134,7 @@ class _ConclusionSearch:
 
     def _suspect(self, cell: Cell) -> bool:
         with precision(cell.bits):
-            middle = enclose(cell.omega.middle), enclose(cell.snr.middle)
+            middle = ball_of(cell.omega.middle), ball_of(cell.snr.middle)
             return not threshold_at("conclusion", *middle) < self.folded.angle()
 
     def _failure_at(self, omega: Expr, snr: Expr) -> Region | None:
@@ -153,5 +155,5 @@ def _corners(cell: Cell) -> list[tuple[Expr, Expr]]:
     return list(dict.fromkeys(itertools.product(omegas, snrs)))
 
 
-def _witness(gamma: Expr, omega: Expr, snr: Expr, weight: Weight | None) -> Witness:
-    return Witness(exact_text(gamma), exact_text(omega), exact_text(snr), weight)
+def _witness(gamma: Expr, omega: Expr, snr: Expr, weight: Weight | None) -> FailingPoint:
+    return FailingPoint(exact_text(gamma), exact_text(omega), exact_text(snr), weight)

@@ -6,15 +6,16 @@ and regions only search the plane of ω and S.
 
 from dataclasses import dataclass
 
-from flint import arb, ctx
+from flint import arb
 
-from verify.kernel.balls import normal_cdf, normal_pdf
 from verify.mixture.assumption import assumption_verdict, least_angle
 from verify.mixture.ball_field import Vector, mean_offsets
+from verify.mixture.balls import normal_cdf, normal_pdf
 from verify.mixture.conclusion import conclusion_verdict
 from verify.mixture.cusp import Cusp, cusp_at, estimate_cusp, find_cusp, log_ratio, unit_vector
 from verify.mixture.parameters import Point, Subject
 from verify.results import Verdict
+from verify.terms.precision import current_bits
 
 # The narrow balls at a range's two ends.
 Ends = tuple[arb, arb]
@@ -62,7 +63,7 @@ def bits_needed(omega: arb, snr: arb) -> int:
 def _quick_cusp(omega: arb, snr: arb) -> Cusp:
     """The cusp to about ten digits, from a floating-point estimate that Arb confirms."""
     ordinary = all(1 / _ORDINARY < value < _ORDINARY for value in (omega, snr))
-    if ordinary and ctx.prec <= _MOST_BITS_FOR_FLOATS:
+    if ordinary and current_bits() <= _MOST_BITS_FOR_FLOATS:
         guess = estimate_cusp(float(omega), float(snr))
         low, high = arb(guess * (1 - _FLOAT_ACCURACY)), arb(guess * (1 + _FLOAT_ACCURACY))
         if log_ratio(omega, snr, low) < 0 and log_ratio(omega, snr, high) > 0:
@@ -95,7 +96,7 @@ def _cusps_over(omega: arb, snr: arb, guess: arb, width: arb) -> arb:
     low, high = arb(0), arb(1)
     if not width.is_finite():
         return low.union(high)
-    factors = [1 + (width + arb(2) ** -(ctx.prec // 2)) * n for n in (1, 1.6, 2.5, 4, 8, 32)]
+    factors = [1 + (width + arb(2) ** -(current_bits() // 2)) * n for n in (1, 1.6, 2.5, 4, 8, 32)]
     below = ((guess / factor).mid() for factor in factors)
     above = ((guess * factor).mid() for factor in factors)
     low = next((v for v in below if log_ratio(omega, snr, v) < 0), low)

@@ -11,8 +11,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
 from verify.errors import InputError
-from verify.kernel.balls import enclose, precision
 from verify.mixture.ball_field import field_at_angle
+from verify.mixture.balls import ball_of
 from verify.mixture.boxes import Span, accurately
 from verify.mixture.conclusion import cusp_of
 from verify.mixture.feasibility import Feasibility
@@ -21,6 +21,7 @@ from verify.mixture.paving import Paving, Tile
 from verify.mixture.thresholds import bits_needed
 from verify.report.style import BLACK, BLUE, GREY, ORANGE, SKY, VERMILION, new_figure
 from verify.report.subjects import SUBJECT_NAMES
+from verify.terms.precision import mpmath_precision, precision
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -34,12 +35,13 @@ _LARGEST_DRAWN = 1e100
 _VERDICT_COLOURS = {"undecided": BLACK, "holds": SKY, "fails": ORANGE}
 
 
+@mpmath_precision()
 def field_figure(answer: Feasibility) -> "Figure":
     """h's two entries as the weight goes round the circle, at the folded angle."""
     point = answer._point
     if point is None:
         raise InputError("a plot of h needs all three of gamma, omega and snr")
-    _check_drawable(enclose(point.omega), enclose(point.snr))
+    _check_drawable(ball_of(point.omega), ball_of(point.snr))
     with precision(bits_needed(accurately(point.omega), accurately(point.snr))):
         gamma, omega, snr = point.balls()
         # h can change within a sliver around its extremes, so the cusps are among the samples.
@@ -68,6 +70,7 @@ def field_figure(answer: Feasibility) -> "Figure":
     return figure
 
 
+@mpmath_precision()
 def grid_figure(grid: Grid) -> "Figure":
     """A phase diagram over the two longest axes, at up to four values of the third."""
     balls = [axis.balls() for axis in grid.axes]
@@ -103,10 +106,11 @@ def grid_figure(grid: Grid) -> "Figure":
     return figure
 
 
+@mpmath_precision()
 def paving_figure(paving: Paving) -> "Figure":
     """Slices of the paving. Each coloured rectangle is certified as a whole."""
     box = paving.box
-    _check_drawable(*(enclose(span.high) for span in (box.cell.omega, box.cell.snr)))
+    _check_drawable(*(ball_of(span.high) for span in (box.cell.omega, box.cell.snr)))
     angles = tuple(map(float, box.folded_range()))
     if box.gamma.is_single and not (box.cell.omega.is_single or box.cell.snr.is_single):
         figure, (axes,) = _panels(1)

@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from verify.files.csv_output import csv_text
-from verify.kernel.balls import certified_decimal, enclose
+from verify.mixture.balls import ball_of
 from verify.mixture.batch import AnsweredTable
+from verify.mixture.decimals import certified_decimal
 from verify.mixture.feasibility import Feasibility
 from verify.mixture.refinement import certain_digits, without_trailing_zeros
 from verify.results import jsonable
+from verify.terms.precision import mpmath_precision
 
 if TYPE_CHECKING:
     from verify.mixture.grid import Grid
@@ -61,9 +63,10 @@ def grid_csv(grid: "Grid") -> bytes:
     return output.getvalue()
 
 
+@mpmath_precision()
 def _axis_labels(axis: "Axis") -> list[str]:
     def exactly(index: int) -> str:
-        return certain_digits(lambda: enclose(axis.value(index)), AXIS_DIGITS)
+        return certain_digits(lambda: ball_of(axis.value(index)), AXIS_DIGITS)
 
     labels = (certified_decimal(b, AXIS_DIGITS) or exactly(n) for n, b in enumerate(axis.balls()))
     return [without_trailing_zeros(label) for label in labels]

@@ -1,14 +1,11 @@
 """Time limits for work that has no bound of its own."""
 
-import inspect
 import math
 import numbers
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from types import FrameType
 
 from verify.errors import InputError
 
@@ -22,7 +19,7 @@ class OutOfTime(BaseException):
 
 
 class TooHard(BaseException):
-    """One piece of exact algebra takes too long, or defeats SymPy. Other methods may still work."""
+    """One piece of exact algebra is too large, or defeats SymPy. Other methods may still work."""
 
 
 @contextmanager
@@ -41,36 +38,3 @@ def time_limit(seconds: float) -> Iterator[None]:
 def check_time() -> None:
     if time.monotonic() > _deadline.get():
         raise OutOfTime
-
-
-@contextmanager
-def call_limit(calls: int) -> Iterator[None]:
-    """Interrupt SymPy, which has no time limit, after so many function calls.
-
-    Unlike a signal this works in any thread, and gives the same answer on a busy machine.
-    """
-
-    def count(frame: FrameType, event: str, argument: object) -> None:
-        nonlocal calls
-        calls -= 1
-        # Python would ignore an exception raised while it closes a generator.
-        if calls % 64 == 0 and not frame.f_code.co_flags & inspect.CO_GENERATOR:
-            check_time()
-            if calls < 0:
-                raise TooHard
-
-    from mpmath import mp
-
-    # The interruption may fall just where mpmath puts its precision back.
-    previous, bits = sys.gettrace(), mp.prec
-    sys.settrace(count)
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:
-        # Where SymPy cannot compare two constants it raises errors of many types.
-        raise TooHard from error
-    finally:
-        sys.settrace(previous)
-        mp.prec = bits

@@ -1,37 +1,13 @@
 """Derivatives of terms."""
 
-from collections.abc import Callable
-from fractions import Fraction
 from functools import lru_cache
 
 from verify.terms.deadline import check_time
-from verify.terms.term import ONE, PI, TWO, ZERO, Term, make, number, steps
+from verify.terms.functions import FUNCTIONS, is_elementary
+from verify.terms.term import ONE, ZERO, Term, make, number, steps
 
-_HALF = number(Fraction(1, 2))
-
-
-def _erf_slope(u: Term) -> Term:
-    return TWO / make("sqrt", PI) * make("exp", -(u * u))
-
-
-# Each function's derivative, from its argument u and its own value f.
-_SLOPES: dict[str, Callable[[Term, Term], Term]] = {
-    "inv": lambda u, f: -(f * f),
-    "sqrt": lambda u, f: _HALF / f,
-    "exp": lambda u, f: f,
-    "log": lambda u, f: make("inv", u),
-    "sin": lambda u, f: make("cos", u),
-    "cos": lambda u, f: -make("sin", u),
-    "tan": lambda u, f: ONE + f * f,
-    "atan": lambda u, f: make("inv", ONE + u * u),
-    "sinh": lambda u, f: make("cosh", u),
-    "cosh": lambda u, f: make("sinh", u),
-    "tanh": lambda u, f: make("inv", make("cosh", u)) ** TWO,
-    "erf": lambda u, f: _erf_slope(u),
-    "erfc": lambda u, f: -_erf_slope(u),
-    "Phi": lambda u, f: make("phi", u),
-    "phi": lambda u, f: -(u * f),
-}
+# The slope of a function that jumps, or of an unknown operation. Its enclosure is everything.
+_UNKNOWN = make("unknown slope")
 
 
 @lru_cache(maxsize=4096)
@@ -45,13 +21,19 @@ def derivative(term: Term, by: Term) -> Term:
     for part in steps(term, done=(by,)):
         check_time()
         inner = [slopes[arg] for arg in part.args]
-        slopes[part] = ZERO if all(d is ZERO for d in inner) else _chain_rule(part, *inner)
+        if part.op == "named":
+            slopes[part] = inner[0]
+        elif not is_elementary(part):  # the variable may be in a lambda, which has no `args`
+            moves = part.variables & by.variables or any(d is not ZERO for d in inner)
+            slopes[part] = _UNKNOWN if moves else ZERO
+        else:
+            slopes[part] = ZERO if all(d is ZERO for d in inner) else _chain_rule(part, *inner)
     return slopes[term]
 
 
 @lru_cache(maxsize=4096)
 def has_jumps(slope: Term) -> bool:
-    return any(part.op == "either" for part in steps(slope))
+    return any(part.op == "either" or part is _UNKNOWN for part in steps(slope))
 
 
 def _chain_rule(f: Term, du: Term, dv: Term = ZERO) -> Term:
@@ -65,6 +47,8 @@ def _chain_rule(f: Term, du: Term, dv: Term = ZERO) -> Term:
             return -du
         case "mul":
             return _plus(_times(du, v), _times(u, dv))
+        case "inv":
+            return _times(-(f * f), du)
         case "power":
             lower = ONE if f.value < 2 else u if f.value == 2 else u ** number(f.value - 1)
             return _times(_times(number(f.value), lower), du)
@@ -74,7 +58,8 @@ def _chain_rule(f: Term, du: Term, dv: Term = ZERO) -> Term:
             return make("either", du, -du)
         case "min" | "max":
             return make("either", du, dv)
-    return _times(_SLOPES[f.op](u, f), du)
+    slope = FUNCTIONS[f.op].derivative
+    return _times(slope(u, f), du) if slope else _UNKNOWN
 
 
 def _plus(a: Term, b: Term) -> Term:

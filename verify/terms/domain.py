@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
 
+from verify.terms.functions import FUNCTIONS, Sign
 from verify.terms.term import Term, make, steps
 
-Sign = Literal["positive", "nonnegative", "nonzero"]
+__all__ = ["ALLOWED_SIGNS", "Condition", "Sign", "conditions", "needs"]
+
 ALLOWED_SIGNS: dict[Sign, tuple[int, ...]] = {
     "positive": (1,),
     "nonnegative": (0, 1),
@@ -30,20 +31,15 @@ def conditions(term: Term) -> tuple[Condition, ...]:
     return tuple(
         Condition(needed, sign, part, fault)
         for part in steps(term)
-        for needed, sign, fault in _needs(part)
+        for needed, sign, fault in needs(part)
     )
 
 
-def _needs(part: Term) -> list[tuple[Term, Sign, str]]:
-    match part.op, part.args:
+def needs(part: Term) -> list[tuple[Term, Sign, str]]:
+    """For one real operation: each term that must have a sign, the sign, and the fault if not."""
+    match part.op if part.sort.base == "real" else "", part.args:
         case "inv", (u,):
             return [(u, "nonzero", "a division by zero")]
-        case "sqrt", (u,):
-            return [(u, "nonnegative", "the square root of a negative number")]
-        case "log", (u,):
-            return [(u, "positive", "the logarithm of a number that is not positive")]
-        case "tan", (u,):
-            return [(make("cos", u), "nonzero", "a pole of tan")]
         case "power", (u,) if part.value == 0:
             return [(u, "nonzero", "zero to the power zero")]
         case "pow", (u, v):
@@ -51,4 +47,6 @@ def _needs(part: Term) -> list[tuple[Term, Sign, str]]:
                 (u, "nonnegative", "a fractional power of a negative number"),
                 (make("max", u, v), "positive", "zero to a power that is not positive"),
             ]
+        case op, (u,) if op in FUNCTIONS and (domain := FUNCTIONS[op].domain):
+            return [(domain[0](u), *domain[1:])]
     return []

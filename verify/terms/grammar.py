@@ -19,6 +19,7 @@ from verify.terms.tokens import Source, Token, tokenize
 MAX_NESTING = 50
 RELATIONS = ("<", "<=", ">", ">=")
 
+_OFFERED = [name for name, function in FUNCTIONS.items() if function.continuous]
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
 _ALIASES = {
     "ln": "log", "arctan": "atan", "Abs": "abs", "Min": "min", "Max": "max",
@@ -163,7 +164,7 @@ class Reader:
 
     def _named(self, token: Token) -> Term:
         function = _ALIASES.get(token.text, token.text)
-        if function in FUNCTIONS and self.next.kind in ("(", "[", "{"):
+        if function in _OFFERED and self.next.kind in ("(", "[", "{"):
             if token.text in self._variables:
                 name = token.text
                 raise self._ambiguous(token, f"{name}*(...), or give the variable another name")
@@ -183,12 +184,12 @@ class Reader:
 
     def _why_unknown(self, name: str, function: str) -> str:
         shown = repr(name[:30])
-        if function in FUNCTIONS:
+        if function in _OFFERED:
             return f"{name} needs brackets right after it, as in {name}(2)"
         if name.lower() in _NOT_FINITE:
             return f"{shown} is not a finite number"
         if self.next.kind == "(":
-            return f"unknown function {shown}; the functions are {' '.join(FUNCTIONS)}"
+            return f"unknown function {shown}; the functions are {' '.join(_OFFERED)}"
         if name in ("e", "E"):
             hint = "; for Euler's number write exp(1)"
         elif name.lower() == "pi":

@@ -5,32 +5,37 @@ from typing import Any
 import mpmath
 import sympy
 
+from verify.terms.functions import FUNCTIONS
 
-class phi(sympy.Function):  # type: ignore[misc]
-    """The standard normal density."""
 
+class _Normal(sympy.Function):  # type: ignore[misc]
     nargs = 1
-
-    def fdiff(self, argindex: int = 1) -> sympy.Expr:
-        return -self.args[0] * self
 
     def _eval_is_real(self) -> bool | None:
         return True if self.args[0].is_real else None
 
     def _eval_mpmath(self) -> tuple[Any, Any]:
-        return mpmath.npdf, self.args
+        return mpmath.ncdf if isinstance(self, Phi) else mpmath.npdf, self.args
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        call = (
+            rf"{FUNCTIONS[type(self).__name__].latex}\left({printer.doprint(self.args[0])}\right)"
+        )
+        return call if exp is None else f"{call}^{{{exp}}}"
+
+
+class phi(_Normal):
+    """The standard normal density."""
+
+    def fdiff(self, argindex: int = 1) -> sympy.Expr:
+        return -self.args[0] * self
 
     def _eval_rewrite_as_erf(self, x: sympy.Expr, **hints: Any) -> sympy.Expr:
         return sympy.exp(-(x**2) / 2) / sympy.sqrt(2 * sympy.pi)
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        return _latex_call(r"\varphi", printer.doprint(self.args[0]), exp)
 
-
-class Phi(sympy.Function):  # type: ignore[misc]
+class Phi(_Normal):
     """The standard normal distribution function."""
-
-    nargs = 1
 
     @classmethod
     def eval(cls, x: sympy.Expr) -> sympy.Expr | None:
@@ -39,19 +44,5 @@ class Phi(sympy.Function):  # type: ignore[misc]
     def fdiff(self, argindex: int = 1) -> sympy.Expr:
         return phi(self.args[0])
 
-    def _eval_is_real(self) -> bool | None:
-        return True if self.args[0].is_real else None
-
-    def _eval_mpmath(self) -> tuple[Any, Any]:
-        return mpmath.ncdf, self.args
-
     def _eval_rewrite_as_erf(self, x: sympy.Expr, **hints: Any) -> sympy.Expr:
         return (1 + sympy.erf(x / sympy.sqrt(2))) / 2
-
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        return _latex_call(r"\Phi", printer.doprint(self.args[0]), exp)
-
-
-def _latex_call(name: str, argument: str, power: str | None) -> str:
-    call = rf"{name}\left({argument}\right)"
-    return call if power is None else f"{call}^{{{power}}}"

@@ -4,16 +4,8 @@ from flint import arb
 
 from verify.kernel.boxes.goals import Goal, Point, enclosure, ranges_at
 from verify.kernel.constants import sign
-from verify.terms.intervals import (
-    NOTHING_BUT_ZERO,
-    Interval,
-    add,
-    evaluate,
-    is_bounded,
-    mul,
-    sub,
-    to_ball,
-)
+from verify.terms.arithmetic import NOTHING_BUT_ZERO, Interval, add, is_bounded, mul, sub, to_ball
+from verify.terms.intervals import evaluate
 from verify.terms.term import Term, plug_in, variable
 
 
@@ -53,13 +45,13 @@ def hessian(goal: Goal) -> list[list[arb]] | None:
     return rows
 
 
-def sag_weights(goal: Goal, sag: arb) -> list[arb]:
-    """Exact αᵢ ≥ 0 such that αᵢ(xᵢ − low)(high − xᵢ) is at most about `sag`.
+def lowering_weights(goal: Goal, lowering: arb) -> list[arb]:
+    """Exact αᵢ ≥ 0 such that αᵢ(xᵢ − low)(high − xᵢ) is at most about `lowering`.
 
     The term less these is lower than the term, and convex if they are large enough.
     """
     ranges = (goal.range_of(variable(name)) for name in goal.free)
-    return [abs(4 * sag / (high - low) ** 2).mid() for low, high in ranges]
+    return [abs(4 * lowering / (high - low) ** 2).mid() for low, high in ranges]
 
 
 def is_convex(triangle: list[list[arb]], weights: list[arb]) -> bool:
@@ -77,7 +69,7 @@ def is_convex(triangle: list[list[arb]], weights: list[arb]) -> bool:
 
 
 def tangent_bound(goal: Goal, point: Point, weights: list[arb]) -> arb:
-    """The sagged term, if convex, lies above its tangent plane at any point of the box."""
+    """The lowered term, if convex, lies above its tangent plane at any point of the box."""
     known = ranges_at(point)
     exactly = not goal.strict and all(weight.is_zero() for weight in weights)
 

@@ -6,37 +6,38 @@ together imply it, so the pieces cover the box by construction. Nothing here sea
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from flint import arb, ctx
+from flint import arb
 
 from verify.errors import InputError
 from verify.kernel.boxes.bounds import (
     hessian,
     is_convex,
+    lowering_weights,
     mean_value_bound,
-    sag_weights,
     tangent_bound,
 )
 from verify.kernel.boxes.goals import FIRST_BITS, Goal, enclosure
 from verify.kernel.boxes.problems import Problem
 from verify.kernel.boxes.taylor import is_affordable, taylor_bound
 from verify.kernel.constants import check_constants, read_constant, sign
-from verify.results import OnProgress, ignore_progress
+from verify.kernel.symbolic import vanishes
 from verify.terms.deadline import check_time
 from verify.terms.derivatives import derivative
 from verify.terms.domain import conditions
+from verify.terms.functions import FUNCTIONS, is_elementary
 from verify.terms.grammar import Reader
 from verify.terms.kinks import choose_branches, kinks
-from verify.terms.term import Term, number, plug_in, steps
+from verify.terms.precision import precision
+from verify.terms.term import Term, plug_in, steps, variable
 from verify.terms.tokens import Source
 
 MAX_BITS = 8192
 
 # A rule's name and its arguments, as JSON.
-Step = list[Any]
+RuleUse = list[Any]
 
 
 class Rejected(Exception):
@@ -44,9 +45,12 @@ class Rejected(Exception):
 
 
 def replay(
-    problem: Problem, proof: Sequence[Any], on_progress: OnProgress = ignore_progress
+    problem: Problem,
+    proof: Sequence[Any],
+    on_progress: Callable[[float], None] = lambda share: None,
 ) -> int:
     """Check that the claim is defined and true on its box, and count the pieces."""
+    check_scope(problem)
     position = pieces = 0
 
     def next_step() -> Any:
@@ -72,6 +76,16 @@ def replay(
     return pieces
 
 
+def check_scope(problem: Problem) -> None:
+    """The rules are sound only for a continuous function of the box's variables."""
+    for part in steps(problem.excess):
+        jumps = part.op in FUNCTIONS and not FUNCTIONS[part.op].continuous
+        _require(is_elementary(part) and not jumps, f"{part.op} is not known to be continuous")
+        if part.op == "variable":
+            ranged = part.value in problem.box and part is variable(part.value)
+            _require(ranged, f"the variable {part.value} has no range")
+
+
 def _obligations(problem: Problem, next_step: Callable[[], Any]) -> Iterator[Goal]:
     """The conditions for the claim to be defined, each resting on those before; then the claim."""
     for condition in conditions(problem.excess):
@@ -91,7 +105,7 @@ def apply(goal: Goal, step: Any) -> list[Goal]:
     _require(step[0] in _RULES, "there is no such rule")
     rule, kinds = _RULES[step[0]]
     _require(tuple(map(type, step[1:])) == kinds, "the rule's arguments are wrong")
-    with ctx.workprec(goal.bits):
+    with precision(goal.bits):
         try:
             return rule(goal, *step[1:])
         except InputError as error:
@@ -128,9 +142,9 @@ def _taylor(goal: Goal, order: int) -> list[Goal]:
     return _closed_by(goal, taylor_bound(goal, order))
 
 
-def _convex(goal: Goal, coordinates: dict[str, Any], sag: str) -> list[Goal]:
+def _convex(goal: Goal, coordinates: dict[str, Any], lowering: str) -> list[Goal]:
     point = goal.corner | _read_point(goal, coordinates)
-    triangle, weights = hessian(goal), sag_weights(goal, enclosure(read_cut(sag))[1])
+    triangle, weights = hessian(goal), lowering_weights(goal, enclosure(read_cut(lowering))[1])
     _require(triangle and is_convex(triangle, weights), "the term is not shown to be convex")
     return _closed_by(goal, tangent_bound(goal, point, weights))
 
@@ -188,30 +202,16 @@ def _branch(goal: Goal, index: int, branch: int) -> list[Goal]:
 
 
 def _equals(goal: Goal, text: str) -> list[Goal]:
-    from verify.kernel.symbolic import vanishes  # SymPy is slow to import, and seldom needed
-
     other = _read_term(text, tuple(goal.free))
     _require(goal.is_continuous(other), "the new form is not shown to be defined")
     difference = goal.with_fixed_values() - other
-    equal = _may_vanish(goal, difference) and vanishes(difference)
-    _require(equal, "the two forms are not shown to be equal")
+    _require(vanishes(difference), "the two forms are not shown to be equal")
     return [goal.restated(other, goal.strict)]
 
 
 def _bits(goal: Goal, bits: int) -> list[Goal]:
     _require(FIRST_BITS <= bits <= MAX_BITS, "the precision is past the limit")
     return [replace(goal, stated=goal.term, bits=bits)]
-
-
-def _may_vanish(goal: Goal, difference: Term) -> bool:
-    """Arb's veto at one point inside the box, should SymPy misjudge the sign of a constant."""
-    point = {
-        name: low + (high - low) * number(Fraction(3, 7 + 4 * index))
-        for index, (name, (low, high)) in enumerate(goal.box.items())
-    }
-    with ctx.workprec(MAX_BITS):
-        low, high = enclosure(plug_in(difference, point))
-    return bool(low <= 0 <= high)
 
 
 def _on_branch(goal: Goal, index: int, branch: int) -> Goal:

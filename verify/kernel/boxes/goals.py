@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from flint import ctx
-
 from verify.terms.derivatives import derivative, has_jumps
-from verify.terms.domain import Sign, conditions
+from verify.terms.domain import conditions
+from verify.terms.functions import Sign
 from verify.terms.intervals import Interval, evaluate, magnitude
 from verify.terms.kinks import choose_branches, kinks, switch
+from verify.terms.precision import current_bits
 from verify.terms.term import Term, plug_in, variable
 
 FIRST_BITS = 64
@@ -117,7 +117,7 @@ class Goal:
 
 
 def enclosure(constant: Term) -> Interval:
-    return _enclosure(constant, ctx.prec)
+    return _enclosure(constant, current_bits())
 
 
 def ranges_at(point: Point) -> dict[Term, Interval]:

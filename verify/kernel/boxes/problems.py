@@ -1,13 +1,13 @@
 """A claim with its box, read from text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from verify.errors import InputError
 from verify.kernel.boxes.goals import Box
-from verify.kernel.constants import as_text, check_constants, read_constant, sign
+from verify.kernel.constants import check_constants, read_constant, sign
 from verify.terms.grammar import RELATIONS, Reader
-from verify.terms.term import Term
+from verify.terms.term import Term, rewrite, steps, unnamed, variable
 from verify.terms.tokens import Source, tokenize
 
 MAX_VARIABLES = 30
@@ -52,7 +52,17 @@ def read_problem(claim: str, ranges: Mapping[str, tuple[str, str]]) -> Problem:
 
 
 def compare(left: Term, relation: str, right: Term, box: Box) -> Problem:
-    return Problem(left - right if ">" in relation else right - left, "=" not in relation, box)
+    """The box knows its variables by name, so their sorts are dropped."""
+    excess = unnamed(left - right if ">" in relation else right - left)
+    found = [part for part in steps(excess) if part.op == "variable" and part.sort.base == "real"]
+    plain = {x.value: variable(x.value) for x in found}
+    if len(plain) < len(found):
+        raise InputError("two variables of the inequality have the same name")
+    return Problem(
+        rewrite(excess, lambda x, _: plain[x.value] if x in found else None),
+        "=" not in relation,
+        box,
+    )
 
 
 def ordered_ends(name: str, low: Term, high: Term) -> tuple[Term, Term]:
@@ -63,53 +73,6 @@ def ordered_ends(name: str, low: Term, high: Term) -> tuple[Term, Term]:
     if order < 0:
         raise InputError(f"the range of {name} is reversed: give the lower end first")
     return (low, high) if order else (low, low)
-
-
-def ends_as_text(name: str, ends: object) -> tuple[str, str]:
-    """A range given in Python."""
-    is_sequence = isinstance(ends, tuple | list) or getattr(ends, "ndim", 0) == 1
-    pair = list(ends) if is_sequence and isinstance(ends, Iterable) else []
-    if len(pair) != 2:
-        raise InputError(f'the range of {name} must be a pair of ends, such as ("0", "pi/2")')
-    return as_text(pair[0], f"the lower end of {name}"), as_text(
-        pair[1], f"the upper end of {name}"
-    )
-
-
-def split_ranges(texts: Iterable[str]) -> dict[str, tuple[str, str]]:
-    """Texts such as "x in [a, b]" or "x, y in [a, b]" as each variable's two ends, as typed."""
-    ranges: dict[str, tuple[str, str]] = {}
-    for text in texts:
-        names, ends = _split_range(Source(text, "--for"))
-        for name in names:
-            if name in ranges:
-                raise InputError(f"the variable {name} has two ranges")
-            ranges[name] = ends
-    return ranges
-
-
-def _split_range(source: Source) -> tuple[list[str], tuple[str, str]]:
-    reader = Reader(source)
-    names = []
-    while reader.next.kind == "name":
-        names.append(reader.take().text)
-        if reader.next.kind != ",":
-            break
-        reader.take()
-    if not names or reader.next.text != "in":
-        raise reader.unexpected('a range such as "x in [0, 1]"')
-    reader.take()
-    marks = []
-    for mark in ("[", ",", "]"):
-        if reader.next.kind in ("(", ")"):
-            problem = "a range includes both ends: write it as [a, b]"
-            raise source.error(reader.next.start, problem)
-        marks.append(reader.expect(mark).start)
-        if mark != "]":
-            reader.sum()
-    reader.expect("end")
-    low, high = source.text[marks[0] + 1 : marks[1]], source.text[marks[1] + 1 : marks[2]]
-    return names, (low.strip(), high.strip())
 
 
 def _variable_name(typed: str) -> str:

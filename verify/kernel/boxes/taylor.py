@@ -5,37 +5,30 @@ t^(B^(n−1) + B^i), and the last t^(B^(n−1)). Each monomial of total degree a
 a power of t of its own, and all of higher degree fall past t^(B^n), where the series is cut.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import product
 
-from flint import arb, arb_series, ctx
+from flint import arb, arb_series
 
 from verify.kernel.boxes.goals import Goal
 from verify.terms.deadline import check_time
+from verify.terms.domain import needs
+from verify.terms.functions import FUNCTIONS
 from verify.terms.intervals import Interval, is_bounded, magnitude, to_ball
-from verify.terms.kinks import KINKS
-from verify.terms.term import Term, make, steps, variable
+from verify.terms.precision import precision
+from verify.terms.term import Term, steps, variable
 
 MAX_ORDER = 40
 MAX_SERIES_BITS = 400_000
 
-_FUNCTIONS: dict[str, Callable[..., arb_series]] = {
+_ARITHMETIC: dict[str, Callable[..., arb_series]] = {
     "add": lambda a, b: a + b,
     "sub": lambda a, b: a - b,
     "neg": lambda a: -a,
     "mul": lambda a, b: a * b,
     "pow": lambda a, b: (b * a.log()).exp(),
-    "sinh": lambda a: (a.exp() - (-a).exp()) / 2,
-    "cosh": lambda a: (a.exp() + (-a).exp()) / 2,
-    "tanh": lambda a: _tanh(a) if a[0] > 0 else -_tanh(-a),
-    "Phi": lambda a: (a * -arb(2).rsqrt()).erfc() / 2,
-    "phi": lambda a: (a * a / -2).exp() * (2 * arb.pi()).rsqrt(),
-    **{
-        name: getattr(arb_series, name)
-        for name in ("inv", "sqrt", "exp", "log", "sin", "cos", "tan", "atan", "erf", "erfc")
-    },
+    "inv": arb_series.inv,
 }
 
 
@@ -55,7 +48,7 @@ def taylor_bound(goal: Goal, order: int) -> arb:
         centres[name] = centre = max(low, min(high, ((low + high) / 2).mid()))
         radii.append(max((high - centre).upper(), (centre - low).upper()))
     weights, monomials = _layout(len(radii), order)
-    with _series_length((order + 1) ** len(radii)):
+    with precision(goal.bits, series_length=(order + 1) ** len(radii)):
         series = _expand(goal, parts, weights, centres)
         coefficients = {powers: series[index] for powers, index in monomials.items()}
         # The remainder can only lower the bound, so skip it if there is no hope.
@@ -92,12 +85,11 @@ def _moving_parts(term: Term, free: frozenset[str]) -> list[Term]:
 
 
 def _is_analytic(goal: Goal, part: Term) -> bool:
-    if part.op in ("sqrt", "log", "pow"):
-        return bool(goal.range_of(part.args[0])[0] > 0)
-    if part.op in ("inv", "tan"):
-        divisor = part.args[0] if part.op == "inv" else make("cos", *part.args)
-        return bool(magnitude(goal.range_of(divisor))[0] > 0)
-    return part.op not in KINKS and is_bounded(goal.range_of(part))
+    if part.op in FUNCTIONS and not FUNCTIONS[part.op].series:
+        return False
+    # The part is defined on the box, so its conditions hold strictly if they stay clear of 0.
+    clear = [magnitude(goal.range_of(u))[0] > 0 for u, _, _ in needs(part) if part.op != "power"]
+    return all(clear) if clear else is_bounded(goal.range_of(part))
 
 
 @lru_cache(maxsize=64)
@@ -127,12 +119,13 @@ def _expand(
         elif part.op == "power":
             result = _power(args[0], part.value)
         else:
-            result = _FUNCTIONS[part.op](*args)
+            result = (_ARITHMETIC.get(part.op) or FUNCTIONS[part.op].series)(*args)  # type: ignore[misc]
         if centres is None:
             result[0] = to_ball(goal.range_of(part))  # far tighter than ball arithmetic
         series[part] = result
     # Past its own length a series reads as zero, which would be wrong.
-    return result if result.prec >= ctx.cap else arb_series([arb.nan()] * ctx.cap)
+    length = arb_series([1]).prec
+    return result if result.prec >= length else arb_series([arb.nan()] * length)
 
 
 def _constant(values: Interval) -> arb_series:
@@ -145,16 +138,3 @@ def _power(base: arb_series, exponent: int) -> arb_series:
         check_time()
         result = result * result * base if bit == "1" else result * result
     return result
-
-
-def _tanh(a: arb_series) -> arb_series:
-    return 2 * (1 + (-2 * a).exp()).inv() - 1
-
-
-@contextmanager
-def _series_length(length: int) -> Iterator[None]:
-    previous, ctx.cap = ctx.cap, length
-    try:
-        yield
-    finally:
-        ctx.cap = previous

@@ -6,9 +6,9 @@ from collections import deque
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from flint import arb, ctx
+from flint import arb
 
-from verify.kernel.boxes.checker import Rejected, Step, apply
+from verify.kernel.boxes.checker import Rejected, RuleUse, apply
 from verify.kernel.boxes.goals import Box, Goal, Point, ranges_at
 from verify.kernel.constants import sign
 from verify.results import OnProgress, ignore_progress
@@ -17,6 +17,7 @@ from verify.search.boxes.newton import coordinates, lowest_point
 from verify.search.boxes.tactics import Memory, Refuted, Tactician
 from verify.terms.deadline import OutOfTime
 from verify.terms.intervals import evaluate
+from verify.terms.precision import precision
 from verify.terms.printing import show
 from verify.terms.term import number, plug_in
 
@@ -45,7 +46,7 @@ class _Piece:
     goal: Goal | None  # None once it has been worked on
     splits: dict[str, int]
     share: float
-    steps: list[Step] = field(default_factory=list)
+    steps: list[RuleUse] = field(default_factory=list)
     children: list["_Piece"] = field(default_factory=list)
 
 
@@ -71,9 +72,9 @@ class _Agenda:
         return None
 
 
-def search(root: Goal, on_progress: OnProgress = ignore_progress) -> list[Step]:
+def search(root: Goal, on_progress: OnProgress = ignore_progress) -> list[RuleUse]:
     """Steps that prove the goal. Raises Refuted or Stuck if there are none to be had."""
-    with ctx.workprec(root.bits):
+    with precision(root.bits):
         groups = _independent_groups(root)
     try:
         return _branch_and_bound(root, on_progress, _GOALS_BEFORE_SEPARATING if groups else None)
@@ -93,7 +94,7 @@ def _independent_groups(goal: Goal) -> list[set[str]]:
     return sorted(groups, key=len)[:-1]
 
 
-def _search_by_groups(root: Goal, groups: list[set[str]]) -> list[Step] | None:
+def _search_by_groups(root: Goal, groups: list[set[str]]) -> list[RuleUse] | None:
     """Take each group's least value on its own. Together their pieces would multiply."""
     goal, proof = root, []
     try:
@@ -113,17 +114,17 @@ def _search_by_groups(root: Goal, groups: list[set[str]]) -> list[Step] | None:
     return None
 
 
-def _separate(goal: Goal, names: list[str]) -> tuple[list[Step], Goal]:
+def _separate(goal: Goal, names: list[str]) -> tuple[list[RuleUse], Goal]:
     """Guess the group's lowest point, and let each counterexample improve the guess."""
     held = {name: (x, x) for name, x in goal.corner.items() if name not in names}
     alone = replace(goal, box={**goal.box, **held})
     point: Point = goal.corner
     for _ in range(_GUESSES):
-        with ctx.workprec(goal.bits):
+        with precision(goal.bits):
             polished = lowest_point(alone, point)
             before, after = (evaluate(goal.term, ranges_at(p)) for p in (point, polished))
-        point, value = (polished, after) if after[0] < before[0] else (point, before)
-        size = as_fraction(value[1].abs_upper()) if value[1].is_finite() else 0
+            point, value = (polished, after) if after[0] < before[0] else (point, before)
+            size = as_fraction(value[1].abs_upper()) if value[1].is_finite() else 0
         margin = number(Fraction(2) ** (int(size + 1).bit_length() - _MARGIN_BITS))
         step = ["separate", coordinates(goal, point, names), show(margin)]
         own, rest = apply(goal, step)
@@ -136,7 +137,7 @@ def _separate(goal: Goal, names: list[str]) -> tuple[list[Step], Goal]:
 
 def _branch_and_bound(
     root: Goal, on_progress: OnProgress, most_goals: int | None = None
-) -> list[Step]:
+) -> list[RuleUse]:
     tree = _Piece(root, {}, 1.0)
     agenda, memory = _Agenda(), Memory(root.box)
     agenda.add(tree, arb(0))
@@ -172,8 +173,8 @@ def _branch_and_bound(
     return _in_order(tree)
 
 
-def _in_order(tree: _Piece) -> list[Step]:
-    steps: list[Step] = []
+def _in_order(tree: _Piece) -> list[RuleUse]:
+    steps: list[RuleUse] = []
     pending = [tree]
     while pending:
         piece = pending.pop()

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
 
-from flint import arb, ctx
+from flint import arb
 
 from verify.kernel.boxes.goals import enclosure
-from verify.terms.intervals import rational_ball
+from verify.terms.arithmetic import rational_ball
+from verify.terms.precision import current_bits
 from verify.terms.term import LARGEST, PI, Term, height, make, number
 
 _NEGLIGIBLE = arb(2) ** -20_000
@@ -51,7 +52,7 @@ def simplest_between(low: Fraction, high: Fraction) -> Fraction:
 
 def cut_between(low: Term, high: Term) -> Term | None:
     """A point strictly inside the range, or None if the precision or the limits allow none."""
-    return _cut(low, high, ctx.prec)
+    return _cut(low, high, current_bits())
 
 
 @lru_cache(maxsize=8192)

@@ -18,15 +18,19 @@ _Vector = dict[str, arb]
 
 
 def lowest_point(goal: Goal, start: Point, weights: list[arb] | None = None) -> dict[str, Term]:
-    """Newton's method within the box, on the term sagged by `weights` (see `sag_weights`)."""
-    sag = dict(zip(goal.free, weights or [arb(0)] * len(goal.free), strict=True))
-    low, high = ({name: enclosure(goal.box[name][end])[0] for name in sag} for end in (0, 1))
-    place = {name: enclosure(start[name])[0] for name in sag}
-    noise = {name: (abs(low[name]) + abs(high[name])) * arb(2) ** (16 - goal.bits) for name in sag}
-    # The sag costs more than a rough point does, and each step squares the error.
-    enough = {n: noise[n] if sag[n].is_zero() else (high[n] - low[n]) * _ROUGH for n in sag}
+    """Newton's method within the box, on the term sagged by `weights` (see `lowering_weights`)."""
+    lowering = dict(zip(goal.free, weights or [arb(0)] * len(goal.free), strict=True))
+    low, high = ({name: enclosure(goal.box[name][end])[0] for name in lowering} for end in (0, 1))
+    place = {name: enclosure(start[name])[0] for name in lowering}
+    noise = {
+        name: (abs(low[name]) + abs(high[name])) * arb(2) ** (16 - goal.bits) for name in lowering
+    }
+    # The lowering costs more than a rough point does, and each step squares the error.
+    enough = {
+        n: noise[n] if lowering[n].is_zero() else (high[n] - low[n]) * _ROUGH for n in lowering
+    }
     for _ in range(_MOST_STEPS):
-        direction = _direction(goal, place, low, high, sag)
+        direction = _direction(goal, place, low, high, lowering)
         room = {n: ((high if d > 0 else low)[n] - place[n]) / d for n, d in direction.items()}
         length = min([arb(1), *(share.mid() for share in room.values())])
         for name, d in direction.items():
@@ -51,7 +55,9 @@ def coordinates(goal: Goal, point: Point, names: Iterable[str]) -> dict[str, str
     return {name: labels.get(point[name]) or show(point[name]) for name, labels in ends.items()}
 
 
-def _direction(goal: Goal, place: _Vector, low: _Vector, high: _Vector, sag: _Vector) -> _Vector:
+def _direction(
+    goal: Goal, place: _Vector, low: _Vector, high: _Vector, lowering: _Vector
+) -> _Vector:
     """The nonzero entries of Newton's step, with the variables that an end holds back left out."""
     known = ranges_at(goal.corner) | {variable(name): (x, x) for name, x in place.items()}
 
@@ -60,10 +66,11 @@ def _direction(goal: Goal, place: _Vector, low: _Vector, high: _Vector, sag: _Ve
 
     def curvature(a: str, b: str) -> arb:
         value = evaluate(derivative(goal.slope(a), variable(b)), known)[0]
-        return value + 2 * sag[a] if a == b else value
+        return value + 2 * lowering[a] if a == b else value
 
     downhill = {
-        name: sag[name] * (low[name] + high[name] - 2 * x) - evaluate(goal.slope(name), known)[0]
+        name: lowering[name] * (low[name] + high[name] - 2 * x)
+        - evaluate(goal.slope(name), known)[0]
         for name, x in place.items()
     }
     moving = [name for name in place if not is_held(name, downhill[name])]

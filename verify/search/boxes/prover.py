@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
-from verify.kernel.boxes.checker import Rejected, Step, replay
+from verify.kernel.boxes.checker import Rejected, RuleUse, check_scope, replay
 from verify.kernel.boxes.goals import Box, Goal, Point
 from verify.kernel.boxes.problems import Problem
 from verify.kernel.constants import sign
 from verify.results import NOT_IN_JSON, Judgement, OnProgress, Verdict, ignore_progress
 from verify.search.boxes.branching import Stuck, search
 from verify.search.boxes.tactics import Refuted
-from verify.search.boxes.witnesses import Witness, confirm, sample, tidied, zero_between
+from verify.search.boxes.witnesses import Counterexample, confirm, sample, tidied, zero_between
 from verify.terms.deadline import OutOfTime
 from verify.terms.domain import Condition, conditions
 from verify.terms.printing import show
@@ -42,8 +42,12 @@ class _Settled(Exception):
 
 def decide(
     problem: Problem, on_progress: OnProgress = ignore_progress
-) -> tuple[Certification, list[Step]]:
+) -> tuple[Certification, list[RuleUse]]:
     """The verdict, and the checked proof if the claim holds. Call it inside a `time_limit`."""
+    try:
+        check_scope(problem)
+    except Rejected as rejection:
+        return _undecided(str(rejection), problem.box), []
     try:
         if witness := sample(problem, _FIRST_SAMPLES):
             return _fails(problem, witness), []
@@ -60,7 +64,7 @@ def decide(
     return Certification("holds", None, reason + "s" * (pieces != 1)), proof
 
 
-def _prove_true(problem: Problem, on_progress: OnProgress) -> list[Step]:
+def _prove_true(problem: Problem, on_progress: OnProgress) -> list[RuleUse]:
     try:
         return search(Goal(problem.excess, problem.strict, problem.box), on_progress)
     except Refuted as refuted:
@@ -75,9 +79,9 @@ def _prove_true(problem: Problem, on_progress: OnProgress) -> list[Step]:
         ) from None
 
 
-def _prove_defined(problem: Problem, condition: Condition) -> list[Step]:
+def _prove_defined(problem: Problem, condition: Condition) -> list[RuleUse]:
     term = condition.term
-    steps: list[Step] = []
+    steps: list[RuleUse] = []
     corner = {name: low for name, (low, _) in problem.box.items()}
     corner_sign = None
     if condition.sign == "nonzero":
@@ -106,7 +110,7 @@ def _prove_defined(problem: Problem, condition: Condition) -> list[Step]:
     raise _Settled(_undecided(doubt, box or problem.box))
 
 
-def _fails(problem: Problem, witness: Witness) -> Certification:
+def _fails(problem: Problem, witness: Counterexample) -> Certification:
     try:
         witness = tidied(problem, witness)
         equal = not witness.fault and sign(plug_in(problem.excess, witness.point)) == 0

@@ -4,20 +4,23 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from flint import arb, ctx
+from flint import arb
 
-from verify.kernel.boxes.bounds import hessian, is_convex, sag_weights
-from verify.kernel.boxes.checker import MAX_BITS, Rejected, Step, apply
+from verify.kernel.boxes.bounds import hessian, is_convex, lowering_weights
+from verify.kernel.boxes.checker import MAX_BITS, Rejected, RuleUse, apply
 from verify.kernel.boxes.goals import FIRST_BITS, Box, Goal, Point, ranges_at
 from verify.kernel.boxes.taylor import MAX_ORDER
 from verify.kernel.constants import sign
+from verify.kernel.symbolic import vanishes
 from verify.search.boxes.cuts import as_fraction, cut_between, simplest_between
 from verify.search.boxes.newton import coordinates, lowest_point
+from verify.terms.arithmetic import rational_ball
 from verify.terms.derivatives import derivative
-from verify.terms.intervals import Interval, evaluate, is_bounded, magnitude, rational_ball
+from verify.terms.intervals import Interval, evaluate, is_bounded, magnitude
 from verify.terms.kinks import kinks, switch
+from verify.terms.precision import precision
 from verify.terms.printing import show
 from verify.terms.term import ZERO, Term, plug_in, steps, variable
 
@@ -28,7 +31,6 @@ _TAYLOR_ORDERS = {1: 14, 2: 6, 3: 4}
 _LEMMA_EFFORT = 6000
 _FIRST_LEMMAS = 4
 _EFFORT_PER_GOAL = 40
-_FACTOR_CALLS = 500_000
 _SPLITS_BEFORE_FACTORING = 30
 _GOALS_BEFORE_FACTORING = 1500
 _OVERFLOW_BITS = 256
@@ -43,6 +45,15 @@ class Refuted(Exception):
 
     def __init__(self, point: Point) -> None:
         self.point = point
+
+
+@lru_cache(maxsize=256)
+def _simplified(term: Term) -> Term | None:
+    if vanishes(term):
+        return ZERO
+    from verify.search.sympy_forms import factored  # SymPy is slow to import, and seldom needed
+
+    return factored(term)
 
 
 @dataclass
@@ -60,7 +71,7 @@ class Memory:
 class Move:
     """Steps to record, and the goals that they leave."""
 
-    steps: list[Step]
+    steps: list[RuleUse]
     subgoals: list[Goal] = field(default_factory=list)
 
 
@@ -82,7 +93,7 @@ class Tactician:
         if not self.is_lemma:
             self.memory.goals_seen += 1
             self.memory.effort_saved += _EFFORT_PER_GOAL
-        with ctx.workprec(self.goal.bits):
+        with precision(self.goal.bits):
             for choice in self._choices():
                 if isinstance(choice, Move):
                     return choice
@@ -92,7 +103,7 @@ class Tactician:
                     continue
         return None
 
-    def _choices(self) -> Iterator[Step | Move]:
+    def _choices(self) -> Iterator[RuleUse | Move]:
         goal = self.goal
         yield ["range"]
         if not goal.free:
@@ -168,7 +179,7 @@ class Tactician:
             else order
         )
 
-    def _at_kinks(self) -> Iterator[Step | Move]:
+    def _at_kinks(self) -> Iterator[RuleUse | Move]:
         goal = self.goal
         helpful = []
         for index, kink in reversed(list(enumerate(kinks(goal.term)))):
@@ -185,22 +196,22 @@ class Tactician:
             second = evaluate(switch(kink), self._at_centre)[1] < 0
             yield from self._with_lemma(["branch", index, int(second)])
 
-    def _by_convexity(self) -> Iterator[Step]:
+    def _by_convexity(self) -> Iterator[RuleUse]:
         goal, triangle = self.goal, hessian(self.goal)
-        sag = self._least_sag(triangle) if triangle else None
-        if sag is None:
+        lowering = self._least_lowering(triangle) if triangle else None
+        if lowering is None:
             return
-        point = lowest_point(goal, self._centre, sag_weights(goal, rational_ball(sag)))
+        point = lowest_point(goal, self._centre, lowering_weights(goal, rational_ball(lowering)))
         low, high = self._probe(point)
-        yield ["convex", coordinates(goal, point, goal.free), str(sag)]
-        if not sag and not high.is_zero() and low < self.value * arb(2) ** (24 - goal.bits):
+        yield ["convex", coordinates(goal, point, goal.free), str(lowering)]
+        if not lowering and not high.is_zero() and low < self.value * arb(2) ** (24 - goal.bits):
             yield ["bits", 2 * goal.bits]
 
-    def _least_sag(self, triangle: list[list[arb]]) -> Fraction | None:
-        """About the least sag that makes the term convex, unless that would sink its centre."""
+    def _least_lowering(self, triangle: list[list[arb]]) -> Fraction | None:
+        """About the least lowering that makes the term convex, unless it sinks the centre."""
 
-        def suffices(sag: Fraction) -> bool:
-            return is_convex(triangle, sag_weights(self.goal, rational_ball(sag)))
+        def suffices(lowering: Fraction) -> bool:
+            return is_convex(triangle, lowering_weights(self.goal, rational_ball(lowering)))
 
         if suffices(Fraction(0)):
             return Fraction(0)
@@ -236,10 +247,7 @@ class Tactician:
             return
         if any(low is high for low, high in self.goal.box.values()) and not self._is_tight():
             return  # each face would be factored anew
-        from verify.kernel.symbolic import factored  # SymPy is slow to import, and seldom needed
-
-        term = self.goal.with_fixed_values()
-        product = factored(term, _FACTOR_CALLS)
+        product = _simplified(self.goal.with_fixed_values())
         if product is not None and (product is ZERO or self.goal.range_of(product)[0] >= 0):
             yield from self._with_lemma(["equals", show(product)])
 
@@ -247,7 +255,7 @@ class Tactician:
         deep = max(self.splits.values(), default=0) > _SPLITS_BEFORE_FACTORING
         return bool(deep or self.value.is_zero())
 
-    def _with_lemma(self, step: Step) -> Iterator[Move]:
+    def _with_lemma(self, step: RuleUse) -> Iterator[Move]:
         """The step, if the first goal that it leaves can be proved at once."""
         memory = self.memory
         if not self.is_lemma:
@@ -264,7 +272,7 @@ class Tactician:
         elif not self.is_lemma:
             memory.effort_saved -= _LEMMA_EFFORT - memory.lemma_effort_left
 
-    def _prove_at_once(self, lemma: Goal) -> list[Step] | None:
+    def _prove_at_once(self, lemma: Goal) -> list[RuleUse] | None:
         proof, pending = [], [lemma]
         while pending:
             goal = pending.pop()
@@ -278,7 +286,7 @@ class Tactician:
             pending += reversed(move.subgoals)
         return proof
 
-    def _cuts(self) -> Iterator[Step]:
+    def _cuts(self) -> Iterator[RuleUse]:
         """Cut the variable that moves the term most; where that is unknown, take turns."""
         names = [name for name in self._cut_points if self.splits.get(name, 0) < MOST_SPLITS]
         if all(map(is_bounded, self._slopes.values())):

@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
-from flint import ctx
-
 from verify.kernel.boxes.goals import FIRST_BITS, Box, Point, enclosure, ranges_at
 from verify.kernel.boxes.problems import Problem
 from verify.kernel.constants import first_unmet, sign
 from verify.search.boxes.cuts import as_fraction, cut_between
 from verify.terms.intervals import evaluate
+from verify.terms.precision import precision
 from verify.terms.term import Term, number, plug_in
 
 _BISECTIONS = 150
@@ -23,25 +22,27 @@ _TIDY_DIGITS = (1, 2, 3, 4, 6, 9, 12, 18)
 
 
 @dataclass(frozen=True)
-class Witness:
+class Counterexample:
     """`fault` says why the claim is undefined at the point. If None, the claim is false there."""
 
     point: Point
     fault: str | None = None
 
 
-def confirm(problem: Problem, point: Point) -> Witness | None:
+def confirm(problem: Problem, point: Point) -> Counterexample | None:
     """The point as a witness, if it lies in the box and the claim certainly fails there."""
     value = plug_in(problem.excess, point)
     if unmet := first_unmet(value):
         condition, certain = unmet
-        witness = Witness(point, condition.fault) if certain else None
+        witness = Counterexample(point, condition.fault) if certain else None
     else:
-        witness = Witness(point) if sign(value) in ((-1, 0) if problem.strict else (-1,)) else None
+        witness = (
+            Counterexample(point) if sign(value) in ((-1, 0) if problem.strict else (-1,)) else None
+        )
     return witness if witness and _contains(problem.box, point) else None
 
 
-def tidied(problem: Problem, witness: Witness) -> Witness:
+def tidied(problem: Problem, witness: Counterexample) -> Counterexample:
     """The witness with as few decimals as still fail in the same way."""
     for name in problem.box:
         value = witness.point[name]
@@ -59,11 +60,11 @@ def tidied(problem: Problem, witness: Witness) -> Witness:
     return witness
 
 
-def sample(problem: Problem, count: int, undefined_too: bool = False) -> Witness | None:
+def sample(problem: Problem, count: int, undefined_too: bool = False) -> Counterexample | None:
     """Try the corners and some seeded points, preferring one where the claim is plainly false."""
     undefined = None
     for point in _sample_points(problem.box, count):
-        with ctx.workprec(FIRST_BITS):
+        with precision(FIRST_BITS):
             promising = evaluate(problem.excess, ranges_at(point))[1] < 0
         if (promising or undefined_too) and (witness := confirm(problem, point)):
             if witness.fault is None:
@@ -84,7 +85,7 @@ def zero_between(term: Term, above: Point, below: Point) -> tuple[Point | None, 
         return moved, {}
     rising = sign(ends[1] - ends[0]) == 1
     for _ in range(_BISECTIONS):
-        with ctx.workprec(_BISECTION_BITS):
+        with precision(_BISECTION_BITS):
             cut = cut_between(*(ends if rising else ends[::-1]))
         if cut is None or (found := sign(plug_in(term, {**above, name: cut}))) is None:
             break
@@ -105,7 +106,7 @@ def _contains(box: Box, point: Point) -> bool:
 def _sample_points(box: Box, count: int) -> Iterator[Point]:
     for corner in itertools.islice(itertools.product(*box.values()), _MOST_CORNERS):
         yield dict(zip(box, corner, strict=True))
-    with ctx.workprec(FIRST_BITS):
+    with precision(FIRST_BITS):
         spans = {name: [as_fraction(enclosure(end)[0]) for end in box[name]] for name in box}
     draw = random.Random(0)
     for _ in range(count if box else 0):

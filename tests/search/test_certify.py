@@ -9,8 +9,10 @@ import sympy
 
 import verify
 from benchmarks.prover_problems import PROBLEMS
-from verify.kernel.parser import parse_number
-from verify.search.boxes.api import certify_relation
+from verify.kernel.boxes.problems import compare
+from verify.search.boxes.prover import decide
+from verify.search.exact_numbers import parse_number
+from verify.terms.door import from_sympy
 from verify.terms.normal import Phi, phi
 
 CASES = json.loads((Path(__file__).parent / "data" / "inequalities.json").read_text())
@@ -146,8 +148,8 @@ def test_time_runs_out_in_any_thread():
 
 
 @pytest.mark.parametrize("claim", ["log(x^3+2) + log(3) >= log(3x^3+6)", "√(x^3+2)√3 >= √(3x^3+6)"])
-def test_algebra_that_could_not_be_interrupted_is_not_started(claim):
-    assert "too close" in verify.certify(claim, x=("7" * 990, "7" * 990)).reason
+def test_identities_between_long_numbers(claim):
+    assert verify.certify(claim, x=("7" * 990, "7" * 990)).verdict == "holds"
 
 
 @pytest.mark.parametrize(
@@ -181,17 +183,33 @@ def test_bad_input(claim, box, cause):
         verify.certify(claim, **box)
 
 
-def test_sympy_relations():
+def test_inequalities_from_the_door():
     t = sympy.Symbol(r"\theta_{+}", positive=True)
-    box = {t: (sympy.Rational(1, 10), sympy.pi / 2)}
-    assert certify_relation(sympy.cot(t) < 1 / t, box, 60).verdict == "holds"
-    assert certify_relation(sympy.asin(t / 2) > t / 2, box, 60).verdict == "holds"
-    assert certify_relation(sympy.cos(t) > 0, box, 60).witness == {t.name: "pi/2"}
-    assert certify_relation(sympy.Lt(Phi(40), 1, evaluate=False), {}, 60).verdict == "holds"
-    assert certify_relation(sympy.Gt(Phi(40), 1, evaluate=False), {}, 60).verdict == "fails"
-    for relation in (sympy.true, sympy.Eq(t, 1), sympy.gamma(t) > 1):
-        with pytest.raises(verify.InputError):
-            certify_relation(relation, box, 60)
+    box = {t.name: (from_sympy(sympy.Rational(1, 10)), from_sympy(sympy.pi / 2))}
+
+    def less(left, right):
+        return decide(compare(from_sympy(left), "<", from_sympy(right), box))[0]
+
+    assert less(sympy.cot(t), 1 / t).verdict == "holds"
+    assert less(t / 2, sympy.asin(t / 2)).verdict == "holds"
+    assert less(0, sympy.cos(t)).witness == {t.name: "pi/2"}
+    assert (less(Phi(40), 1).verdict, less(1, Phi(40)).verdict) == ("holds", "fails")
+
+
+def test_recheck_takes_text_or_a_path(tmp_path):
+    text = verify.certify("sin(x) <= x", x=(0, 1)).certificate
+    path = tmp_path / "sine.json"
+    path.write_text(text, encoding="utf-16")
+    for given in (text, "\ufeff " + text, path, str(path)):
+        assert verify.recheck(given).verdict == "holds"
+    assert verify.recheck(text.replace("<=", "<")).verdict == "fails"
+    with pytest.raises(TypeError):
+        bool(verify.recheck(text))
+    for given, cause in (("{", "not JSON"), ("", "not JSON"), (None, "path or text")):
+        with pytest.raises(verify.InputError, match=cause):
+            verify.recheck(given)
+    with pytest.raises(verify.InputError, match="cannot read"):
+        verify.recheck(tmp_path / "missing.json")
 
 
 def test_a_variable_named_like_a_function_is_not_called():
@@ -204,11 +222,11 @@ def test_a_variable_named_like_a_function_is_not_called():
 def test_sympy_is_not_asked_about_astronomical_numbers(part):
     # SymPy would take for ever to reduce the angle, in a step that no timeout can interrupt.
     result = verify.certify(f"atan(tan({part})) >= {part}", x=(1, 1))
-    assert result.verdict == "undecided"
+    assert result.verdict == "holds"
 
 
-def test_an_error_inside_sympy_only_leaves_the_claim_undecided():
+def test_an_error_inside_sympy_only_refuses_the_parameter():
     result = verify.certify("atan(tan(10^999*x)) >= atan(tan(10^999*x + pi))", x=(1, 1))
-    assert result.verdict == "undecided"
+    assert result.verdict == "holds"
     with pytest.raises(verify.InputError, match="too intricate"):
         parse_number("atan(tan(10^999))", "gamma")

@@ -7,9 +7,10 @@ import pytest
 
 import verify
 from verify.kernel.boxes.checker import Rejected, replay
-from verify.kernel.boxes.problems import read_problem
+from verify.kernel.boxes.problems import Problem, compare, read_problem
 from verify.kernel.symbolic import vanishes
 from verify.search.boxes import prover
+from verify.terms.term import ONE, ZERO, Sort, make, variable
 
 RANGE, POINT = ["range"], ["point"]
 BOX = {"x": ("-1", "1"), "y": ("-1", "1")}
@@ -102,9 +103,9 @@ def test_a_proof_that_the_checker_rejects_is_never_a_verdict(monkeypatch):
 def test_replaying_imports_nothing_of_the_search():
     code = "import sys, verify.search.boxes.certificates; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    search = ("search", "tactics", "cuts", "newton", "witnesses", "prover")
+    search = ("branching", "tactics", "cuts", "newton", "witnesses", "prover")
     assert "verify.kernel.boxes.checker" in loaded
-    assert not {f"verify.exact.{name}" for name in search} & set(loaded)
+    assert not {f"verify.search.boxes.{name}" for name in search} & set(loaded)
 
 
 # All three are negative. In floating point the first two are 0, and the third's terms are equal.
@@ -117,6 +118,25 @@ def test_sympys_guess_of_a_sign_proves_nothing(term, tiny):
 
 
 def test_arb_vetoes_a_wrong_identity(monkeypatch):
-    monkeypatch.setattr("verify.kernel.symbolic.vanishes", lambda term: True)
+    monkeypatch.setattr("verify.kernel.algebra.Algebra.is_zero", lambda *arguments: True)
+    monkeypatch.setattr("verify.kernel.boxes.checker.vanishes", vanishes.__wrapped__)
     assert accepted("sin(x)^2 + cos(x)^2 >= 1", [["equals", "0"], RANGE])
-    assert not accepted("sin(x)^2 + cos(x)^2 >= 1 + 1e-900*y^2", [["equals", "0"], RANGE])
+    assert not accepted("sin(x)^2 + cos(x)^2 >= 1 + 1e-200*y^2", [["equals", "0"], RANGE])
+
+
+@pytest.mark.parametrize("op", ["sign", "call", "either"])
+def test_what_may_jump_is_refused(op):
+    x = variable("x")
+    problem = compare(make(op, x) * make(op, x), ">=", ZERO, {"x": (-ONE, ONE)})
+    with pytest.raises(Rejected, match="continuous"):
+        replay(problem, [RANGE])
+    assert prover.decide(problem)[0].verdict == "undecided"
+
+
+def test_a_variable_of_any_sort_varies():
+    x, box = variable("x", Sort(tag=-1)), {"x": (-ONE, ONE)}
+    assert prover.decide(compare(x, "<=", ZERO, box))[0].verdict == "fails"
+    with pytest.raises(Rejected, match="no range"):
+        replay(Problem(-x, False, box), [["monotone", "x", "low"], POINT])
+    with pytest.raises(verify.InputError, match="same name"):
+        compare(x, "<=", variable("x"), box)

@@ -2,24 +2,25 @@
 
 import sympy
 
-from verify.kernel.balls import ALGEBRA_CALLS, enclose, precision
-from verify.kernel.constants import PRECISIONS, as_text, read_constant
-from verify.kernel.symbolic import to_sympy
-from verify.terms.deadline import TooHard, call_limit
-from verify.terms.intervals import evaluate, to_ball
+from verify.errors import InputError
+from verify.kernel.constants import PRECISIONS, first_unmet, read_constant, sign
+from verify.search.sympy_forms import simplified
+from verify.search.typed_input import as_text
+from verify.terms.deadline import TooHard
+from verify.terms.door import from_sympy
+from verify.terms.intervals import evaluate, is_bounded, magnitude
+from verify.terms.precision import mpmath_precision, precision
 from verify.terms.term import LARGEST, Term
 from verify.terms.tokens import TOO_LARGE, Source
 
 
+@mpmath_precision()
 def parse_number(value: object, name: str) -> sympy.Expr:
     """An exact, real, finite constant from text or a Python number. Messages call it `name`."""
     source = Source(as_text(value, name), name)
     constant = read_constant(source.text, name)
-    if constant.op == "number":
-        return to_sympy(constant)
     try:
-        with call_limit(ALGEBRA_CALLS):
-            expr = to_sympy(constant)
+        expr = simplified(constant)
     except TooHard:
         raise source.error(0, "this number is too large or too intricate to hold exactly") from None
     if any(max(abs(part.p), part.q) > LARGEST for part in expr.atoms(sympy.Rational)):
@@ -31,12 +32,15 @@ def parse_number(value: object, name: str) -> sympy.Expr:
 
 def _agree(expr: sympy.Expr, constant: Term) -> bool:
     # SymPy simplifies as it builds, at times on a floating-point guess about a sign.
+    try:
+        converted = from_sympy(expr)
+    except InputError:
+        return False
+    if first_unmet(converted) or (converted is not constant and sign(converted - constant) != 0):
+        return False
     for bits in PRECISIONS[2:]:
         with precision(bits):
-            try:
-                simplified, typed = enclose(expr), to_ball(evaluate(constant, {}))
-            except ValueError:
-                return False
-            if simplified.is_finite() and typed.is_finite():
-                return bool(simplified.overlaps(typed) and not abs(simplified) > LARGEST)
+            values = evaluate(converted, {})
+            if is_bounded(values):
+                return not magnitude(values)[0] > LARGEST
     return False

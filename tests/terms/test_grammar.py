@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from sympy import E, Rational, exp, log, pi, sqrt
 
 from verify import InputError
-from verify.kernel.balls import enclose, precision
 from verify.kernel.constants import read_constant
-from verify.kernel.parser import parse_number
+from verify.mixture.balls import ball_of
+from verify.search.exact_numbers import parse_number
 from verify.terms.normal import Phi, phi
+from verify.terms.precision import precision
 from verify.terms.printing import show
 
 SPELLINGS = [
@@ -126,4 +127,4 @@ WELL_FORMED = st.recursive(
 @given(st.text() | st.lists(st.sampled_from(FRAGMENTS), max_size=12).map("".join) | WELL_FORMED)
 def test_any_text_gives_a_finite_number_or_a_refusal(text):
     with contextlib.suppress(InputError), precision(8192):
-        assert enclose(parse_number(text, "x")).is_finite()
+        assert ball_of(parse_number(text, "x")).is_finite()

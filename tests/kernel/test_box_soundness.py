@@ -5,21 +5,22 @@ from collections import Counter
 
 import mpmath
 import pytest
-from flint import arb, ctx
+from flint import arb
 
 import verify
-from tests.exact import random_claims as claims
+from tests.kernel import random_inequalities as claims
 from verify.kernel.boxes.bounds import (
     hessian,
     is_convex,
+    lowering_weights,
     mean_value_bound,
-    sag_weights,
     tangent_bound,
 )
 from verify.kernel.boxes.goals import Goal
 from verify.kernel.boxes.problems import read_problem
 from verify.kernel.boxes.taylor import taylor_bound
-from verify.terms import intervals
+from verify.terms import arithmetic
+from verify.terms.precision import precision
 from verify.terms.term import number
 
 ROUNDING = mpmath.mpf(10) ** -45
@@ -27,7 +28,7 @@ ROUNDING = mpmath.mpf(10) ** -45
 
 @pytest.fixture(autouse=True)
 def _precision():
-    with mpmath.workdps(claims.DIGITS), ctx.workprec(64):
+    with mpmath.workdps(claims.DIGITS), precision(64):
         yield
 
 
@@ -94,10 +95,10 @@ def judge_bounds(seed):
     for order in (1, 2, 3, 5):
         bounds[f"taylor {order}"] = taylor_bound(goal, order)
     point = {name: number((2 * low + high) / 3) for name, (low, high) in ranges.items()}
-    for sag in (0, 0.01, 1):
-        triangle, weights = hessian(goal), sag_weights(goal, arb(sag))
+    for lowering in (0, 0.01, 1):
+        triangle, weights = hessian(goal), lowering_weights(goal, arb(lowering))
         if triangle and is_convex(triangle, weights):
-            bounds[f"convex {sag}"] = tangent_bound(goal, point, weights)
+            bounds[f"convex {lowering}"] = tangent_bound(goal, point, weights)
     least = arb(mpmath.nstr(min(values) + shift + ROUNDING, claims.DIGITS))
     for name, bound in bounds.items():
         assert not bound > least, (name, text, ranges)
@@ -117,6 +118,6 @@ def test_interval_products_with_infinite_ends_hold_every_product():
     ranges = [(a, b) for a in ends[:-1] for b in ends[1:] if a <= b]
     for first in ranges:
         for second in ranges:
-            low, high = intervals.mul(*(tuple(map(arb, pair)) for pair in (first, second)))
+            low, high = arithmetic.mul(*(tuple(map(arb, pair)) for pair in (first, second)))
             finite = [[max(-1e9, min(1e9, end)) for end in pair] for pair in (first, second)]
             assert all(low <= a * b <= high for a in finite[0] for b in finite[1])

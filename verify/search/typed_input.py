@@ -1,0 +1,75 @@
+"""Numbers and ranges, from Python or the command line, as the text that the kernel reads."""
+
+import numbers
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+
+from verify.errors import InputError
+from verify.terms.grammar import Reader
+from verify.terms.term import LARGEST, height
+from verify.terms.tokens import TOO_LARGE, Source
+
+
+def as_text(value: object, name: str) -> str:
+    """A number from Python as the user would type it. A float is its shortest decimal form."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
+        exact = Fraction(int(value.numerator), int(value.denominator))
+        if height(exact) > LARGEST:
+            raise InputError(f"{name}: {TOO_LARGE}")
+        return str(exact)
+    if isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
+        return str(value)
+    if type(value).__module__.startswith(("sympy.", "verify.terms.normal")):
+        return re.sub(r"\bE\b", "exp(1)", str(value))
+    raise InputError(f"{name}: expected a real number or text, not {type(value).__name__}")
+
+
+def ends_as_text(name: str, ends: object) -> tuple[str, str]:
+    """A range given in Python."""
+    is_sequence = isinstance(ends, tuple | list) or getattr(ends, "ndim", 0) == 1
+    pair = list(ends) if is_sequence and isinstance(ends, Iterable) else []
+    if len(pair) != 2:
+        raise InputError(f'the range of {name} must be a pair of ends, such as ("0", "pi/2")')
+    return as_text(pair[0], f"the lower end of {name}"), as_text(
+        pair[1], f"the upper end of {name}"
+    )
+
+
+def split_ranges(texts: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """Texts such as "x in [a, b]" or "x, y in [a, b]" as each variable's two ends, as typed."""
+    ranges: dict[str, tuple[str, str]] = {}
+    for text in texts:
+        names, ends = _split_range(Source(text, "--for"))
+        for name in names:
+            if name in ranges:
+                raise InputError(f"the variable {name} has two ranges")
+            ranges[name] = ends
+    return ranges
+
+
+def _split_range(source: Source) -> tuple[list[str], tuple[str, str]]:
+    reader = Reader(source)
+    names = []
+    while reader.next.kind == "name":
+        names.append(reader.take().text)
+        if reader.next.kind != ",":
+            break
+        reader.take()
+    if not names or reader.next.text != "in":
+        raise reader.unexpected('a range such as "x in [0, 1]"')
+    reader.take()
+    marks = []
+    for mark in ("[", ",", "]"):
+        if reader.next.kind in ("(", ")"):
+            problem = "a range includes both ends: write it as [a, b]"
+            raise source.error(reader.next.start, problem)
+        marks.append(reader.expect(mark).start)
+        if mark != "]":
+            reader.sum()
+    reader.expect("end")
+    low, high = source.text[marks[0] + 1 : marks[1]], source.text[marks[1] + 1 : marks[2]]
+    return names, (low.strip(), high.strip())
