@@ -118,7 +118,7 @@ def test_sympys_guess_of_a_sign_proves_nothing(term, tiny):
 
 
 def test_arb_vetoes_a_wrong_identity(monkeypatch):
-    monkeypatch.setattr("verify.kernel.algebra.Algebra.is_zero", lambda *arguments: True)
+    monkeypatch.setattr("verify.kernel.expansion.Expansion.is_zero", lambda *arguments: True)
     monkeypatch.setattr("verify.kernel.boxes.checker.vanishes", vanishes.__wrapped__)
     assert accepted("sin(x)^2 + cos(x)^2 >= 1", [["equals", "0"], RANGE])
     assert not accepted("sin(x)^2 + cos(x)^2 >= 1 + 1e-200*y^2", [["equals", "0"], RANGE])

@@ -9,7 +9,7 @@ from typing import Any
 from flint import arb
 
 from verify.kernel import constants
-from verify.kernel.algebra import Algebra
+from verify.kernel.expansion import Expansion
 from verify.terms.arithmetic import EVERYTHING, Interval, from_ball, magnitude, rational_ball
 from verify.terms.deadline import TooHard
 from verify.terms.domain import conditions, needs
@@ -40,8 +40,8 @@ def vanishes(term: Term) -> bool:
                 ranges.setdefault(x, halves[1])
     try:
         with precision(constants.PRECISIONS[1]):
-            algebra = Algebra(ranges)
-            return algebra.is_zero(algebra.of(term), 0 if variables else _SQUARINGS)
+            expansion = Expansion(ranges)
+            return expansion.is_zero(expansion.of(term), 0 if variables else _SQUARINGS)
     except TooHard:
         return False
 

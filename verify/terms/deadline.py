@@ -35,6 +35,11 @@ def time_limit(seconds: float) -> Iterator[None]:
         _deadline.reset(token)
 
 
+def seconds_left() -> float:
+    """Until the innermost limit passes. Infinite if there is none."""
+    return max(0.0, _deadline.get() - time.monotonic())
+
+
 def check_time() -> None:
     if time.monotonic() > _deadline.get():
         raise OutOfTime

@@ -1,6 +1,7 @@
 """The one evaluator. It encloses a term's values wherever the term is defined."""
 
 from functools import lru_cache
+from itertools import filterfalse
 
 from flint import arb
 
@@ -22,22 +23,22 @@ def evaluate(term: Term, known: dict[Term, Interval]) -> Interval:
     A variable that is not given, an unknown operation and what is no real number are EVERYTHING.
     """
     if term not in known:
-        ready = all(arg in known for arg in term.args)
-        for part in (term,) if ready else _cached_steps(term):
-            if part in known:
-                continue
-            check_time()
+        value_of = known.__getitem__
+        ready = all(map(known.__contains__, term.args))
+        for part in (term,) if ready else filterfalse(known.__contains__, _cached_steps(term)):
             op = part.op if part.sort.base == "real" else ""
             if op in _OPERATIONS:
-                known[part] = _OPERATIONS[op](*[known[arg] for arg in part.args])
+                known[part] = _OPERATIONS[op](*map(value_of, part.args))
             elif op == "number":
                 known[part] = _number(part, current_bits())
-            elif op == "power":
-                known[part] = arithmetic.power(known[part.args[0]], part.value)
-            elif op in FUNCTIONS:
-                known[part] = FUNCTIONS[op].enclosure(*[known[arg] for arg in part.args])
             else:
-                known[part] = EVERYTHING
+                check_time()
+                if op == "power":
+                    known[part] = arithmetic.power(known[part.args[0]], part.value)
+                elif op in FUNCTIONS:
+                    known[part] = FUNCTIONS[op].enclosure(*map(value_of, part.args))
+                else:
+                    known[part] = EVERYTHING
     return known[term]
 
 
@@ -47,6 +48,7 @@ def _number(term: Term, bits: int) -> Interval:
 
 
 def _pow(base: Interval, exponent: Interval) -> Interval:
+    check_time()
     if base[1] <= 0 and exponent[0] > 0:
         return arithmetic.NOTHING_BUT_ZERO
     return FUNCTIONS["exp"].enclosure(arithmetic.mul(exponent, FUNCTIONS["log"].enclosure(base)))

@@ -30,6 +30,7 @@ _ARITHMETIC: dict[str, Callable[..., arb_series]] = {
     "pow": lambda a, b: (b * a.log()).exp(),
     "inv": arb_series.inv,
 }
+_cached_needs = lru_cache(maxsize=4096)(needs)
 
 
 def is_affordable(goal: Goal, order: int) -> bool:
@@ -88,8 +89,9 @@ def _is_analytic(goal: Goal, part: Term) -> bool:
     if part.op in FUNCTIONS and not FUNCTIONS[part.op].series:
         return False
     # The part is defined on the box, so its conditions hold strictly if they stay clear of 0.
-    clear = [magnitude(goal.range_of(u))[0] > 0 for u, _, _ in needs(part) if part.op != "power"]
-    return all(clear) if clear else is_bounded(goal.range_of(part))
+    if needed := _cached_needs(part):
+        return all(magnitude(goal.range_of(u))[0] > 0 for u, _, _ in needed)
+    return is_bounded(goal.range_of(part))
 
 
 @lru_cache(maxsize=64)

@@ -22,7 +22,7 @@ MOST_PRODUCTS = 500_000
 _MOST_BITS = 100_000
 _HIGHEST_POWER_OF_A_SUM = 200
 
-# Atoms, by their place in `Algebra.atoms`, with their exponents. Coefficients are never 0.
+# Atoms, by their place in `Expansion.atoms`, with their exponents. Coefficients are never 0.
 Monomial = tuple[tuple[int, int | Fraction], ...]
 Sum = dict[Monomial, Fraction]
 
@@ -59,7 +59,7 @@ def _single(atom: int, exponent: int | Fraction = 1) -> Sum:
     return {((atom, exponent),): Fraction(1)}
 
 
-class Algebra:
+class Expansion:
     """One question's atoms. Use it inside a `precision` block. It may raise TooHard."""
 
     def __init__(self, ranges: dict[Term, Interval]) -> None:
