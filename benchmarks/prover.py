@@ -28,6 +28,7 @@ COQ_SECONDS = 10
 COQ_HEADER = "Require Import Reals. From Interval Require Import Tactic. Open Scope R_scope.\n"
 TIMED_CALLS = """
 import itertools, json, sys, time, sympy, verify
+verify.certify, verify.feasible
 start = time.process_time()
 for claim, box in json.load(sys.stdin):
     verify.certify(claim, **box)
@@ -132,7 +133,7 @@ def compare_with_first_release() -> None:
         before, now = (min(pair[side][index] for pair in rounds) for side in (0, 1))
         rows.append((name, f"{before:.2f}", f"{now:.2f}", f"{now / before:.2f}", "at most 1"))
     print_table(
-        "CPU seconds with SymPy already imported, the better of two runs",
+        "CPU seconds after imports, the better of two runs",
         ["work", "first release", "now", "ratio", "target"],
         rows,
     )

@@ -33,7 +33,7 @@ exp(x+y) = exp(x)exp(y); exp(2log(x)) = x^2; log(exp(x)) = x; log(12) = 2log(2) 
 log(x y) = log(x) + log(y) - log(x) - log(y) + log(y x); log(p x) = log(p) + log(x)
 b^(k+1) = b b^k; p^(k-1) p = p^k; (1-b)^(k+1) = (1-b)(1-b)^k; 4^x = 2^(2x); (p^x)^y = p^(x y)
 sqrt(x)^2 = x; sqrt(x y)^2 = x y; sqrt(x^2) = abs(x); sqrt(n^2) = -n; sqrt(p b) = sqrt(p)sqrt(b)
-sqrt(y^2 x) = sqrt(x)abs(y)
+sqrt(y^2 x) = sqrt(x)abs(y); atan(tan(10)) = 10 - 3pi
 sqrt(x)/x = 1/sqrt(x); sqrt(8) = 2sqrt(2); 8^(1/3) = 2; sqrt(3+2sqrt(2)) = 1+sqrt(2)
 sqrt(x-50)^3 = (x-50)sqrt(x-50); abs(x y) = abs(x)abs(y); abs(x-y) = abs(y-x); abs(x)^2 = x^2
 max(x,y) + min(x,y) = x+y; max(b,0) = b; Phi(x) + Phi(-x) = 1; phi(0) = 1/sqrt(2pi); erfc(0) = 1

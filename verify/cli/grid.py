@@ -16,7 +16,7 @@ from verify.report.subjects import SUBJECT_NAMES
 
 if TYPE_CHECKING:
     from verify.mixture.grid import Grid
-    from verify.mixture.parameters import Subject
+    from verify.mixture.parameters import Criterion
 
 MOST_ROWS_WRITTEN = 10_000_000
 
@@ -35,7 +35,7 @@ def command(
     gamma: str,
     omega: str,
     snr: str,
-    of: "Subject | None",
+    of: "Criterion | None",
     exhaustive: bool,
     out: Path | None,
     plot: Path | None,

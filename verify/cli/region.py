@@ -15,7 +15,7 @@ from verify.report.subjects import SUBJECT_NAMES
 from verify.results import jsonable
 
 if TYPE_CHECKING:
-    from verify.mixture.parameters import Subject
+    from verify.mixture.parameters import Criterion
     from verify.mixture.paving import Volume
     from verify.mixture.region import Region
 
@@ -50,7 +50,7 @@ def command(
     gamma: str,
     omega: str,
     snr: str,
-    of: "Subject",
+    of: "Criterion",
     as_map: bool,
     plot: Path | None,
     tolerance: float,

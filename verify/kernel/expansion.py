@@ -15,7 +15,7 @@ from flint import arb, fmpz
 from verify.kernel import constants
 from verify.terms.deadline import TooHard, check_time
 from verify.terms.functions import FUNCTIONS, is_elementary
-from verify.terms.intervals import Interval, evaluate, magnitude, to_ball
+from verify.terms.intervals import Interval, evaluate, to_ball
 from verify.terms.term import ONE, PI, TWO, Term, Where, height, make, number, steps
 
 MOST_PRODUCTS = 500_000
@@ -257,9 +257,12 @@ class Expansion:
 
     def _known_angle(self, atan: Term) -> Sum | None:
         """The angle between ±π/2 that has this tangent, if it is at hand or a multiple of π/120."""
-        (u,), quarter = atan.args, (arb.pi() / 2).lower()
-        if u.op == "tan" and magnitude(evaluate(u.args[0], self.ranges))[1] < quarter:
-            return self.of(u.args[0])
+        (u,) = atan.args
+        if u.op == "tan":
+            turns = to_ball(evaluate(u.args[0], self.ranges)) / arb.pi()
+            whole = (turns + 0.5).floor().unique_fmpz() if abs(turns) < 2**200 else None
+            if whole is not None and abs(turns - whole) < 0.5:
+                return self.of(u.args[0] - number(int(whole)) * PI)
         count = (to_ball(evaluate(atan, self.ranges)) * 120 / arb.pi()).unique_fmpz()
         if u.variables or count is None or abs(count) >= 60:
             return None

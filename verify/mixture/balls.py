@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 
+import sympy
 from flint import arb, fmpq
 from sympy import Expr
 
@@ -10,6 +11,7 @@ from verify.kernel.constants import sign
 from verify.terms.arithmetic import cdf_at, pdf_at
 from verify.terms.door import from_sympy
 from verify.terms.intervals import evaluate, to_ball
+from verify.terms.precision import current_bits
 
 _NARROW = arb(2) ** -20
 
@@ -18,6 +20,11 @@ _term_of = lru_cache(maxsize=1024)(from_sympy)
 
 def ball_of(number: Expr) -> arb:
     """A ball around a constant that is known to be defined."""
+    return _ball_of(number, current_bits())
+
+
+@lru_cache(maxsize=1024)
+def _ball_of(number: Expr, bits: int) -> arb:
     if number.is_Rational:
         return arb(fmpq(number.p, number.q))
     return to_ball(evaluate(_term_of(number), {}))
@@ -25,7 +32,7 @@ def ball_of(number: Expr) -> arb:
 
 def exact_sign(number: Expr) -> int | None:
     """The kernel's sign of a constant that is known to be defined."""
-    return sign(_term_of(number))
+    return int(sympy.sign(number)) if number.is_Rational else sign(_term_of(number))
 
 
 def normal_cdf(x: arb) -> arb:

@@ -10,7 +10,7 @@ from sympy import Expr
 from verify.errors import InputError
 from verify.mixture.balls import ball_of, exact_sign
 from verify.mixture.folding import fold
-from verify.mixture.parameters import Number, Subject, degrees_notes, parse_ends
+from verify.mixture.parameters import Criterion, Number, degrees_notes, parse_ends
 from verify.mixture.refinement import MOST_BITS, refine
 from verify.mixture.thresholds import Ends, Threshold, bits_needed, threshold_over
 from verify.terms.precision import current_bits, mpmath_precision, precision
@@ -74,7 +74,7 @@ class Cell:
         least = bits_needed(accurately(self.omega.low), accurately(self.snr.low))
         return min(least + 4 * max(0, depth - 8), MOST_BITS)
 
-    def threshold(self, subject: Subject) -> Threshold:
+    def threshold(self, subject: Criterion) -> Threshold:
         with precision(self.bits):
             return threshold_over(subject, self.omega.balls(), self.snr.balls())
 

@@ -14,7 +14,7 @@ from mpmath import mpf
 from verify.mixture.boxes import accurately
 from verify.mixture.folding import fold
 from verify.mixture.grid_axes import Axis
-from verify.mixture.parameters import Subject
+from verify.mixture.parameters import Criterion
 from verify.results import OnProgress, Verdict
 from verify.terms.precision import mpmath_precision, precision
 
@@ -25,7 +25,7 @@ _FAR_TAIL = 10**6
 
 
 def exhaustive_verdicts(
-    subject: Subject, axes: tuple[Axis, Axis, Axis], digits: int, on_progress: OnProgress
+    subject: Criterion, axes: tuple[Axis, Axis, Axis], digits: int, on_progress: OnProgress
 ) -> Iterator[Verdict]:
     """A value that is zero to `digits` digits, beside the terms that make it, is undecided."""
     check = _assumption if subject == "assumption2" else _conclusion

@@ -13,7 +13,7 @@ from verify.errors import InputError
 from verify.mixture.exhaustive import exhaustive_verdicts
 from verify.mixture.folding import fold, fold_ball
 from verify.mixture.grid_axes import Axis
-from verify.mixture.parameters import Point, Subject, check_subject, degrees_notes
+from verify.mixture.parameters import Criterion, Point, check_subject, degrees_notes
 from verify.mixture.refinement import DEFAULT_DIGITS, MOST_BITS, check_digits
 from verify.mixture.thresholds import bits_needed, threshold_at, threshold_over, verdict_at
 from verify.results import NOT_IN_JSON, OnProgress, Result, Verdict, ignore_progress
@@ -46,7 +46,7 @@ class Grid(Result):
     conclusion: Counts | None
     notes: tuple[str, ...]
     axes: tuple[Axis, Axis, Axis] = field(metadata=NOT_IN_JSON)
-    codes: Mapping[Subject, Codes] = field(repr=False, metadata=NOT_IN_JSON)
+    codes: Mapping[Criterion, Codes] = field(repr=False, metadata=NOT_IN_JSON)
     """Places in `VERDICTS`, indexed by γ, ω and S."""
 
 
@@ -55,7 +55,7 @@ def check_grid(
     gamma: Axis,
     omega: Axis,
     snr: Axis,
-    of: Subject | None = None,
+    of: Criterion | None = None,
     *,
     exhaustive: bool = False,
     digits: int = DEFAULT_DIGITS,
@@ -64,8 +64,8 @@ def check_grid(
     check_digits(digits)
     axes = (gamma, omega, snr)
     points = count_points(axes)
-    subjects: tuple[Subject, ...] = get_args(Subject) if of is None else (check_subject(of),)
-    codes: dict[Subject, Codes] = {}
+    subjects: tuple[Criterion, ...] = get_args(Criterion) if of is None else (check_subject(of),)
+    codes: dict[Criterion, Codes] = {}
     for subject in subjects:
 
         def report(share: float) -> None:
@@ -111,7 +111,7 @@ class _Sweep:
     """Settles blocks of (ω, S) pairs for all angles at once, and splits those that it cannot."""
 
     def __init__(
-        self, subject: Subject, axes: tuple[Axis, Axis, Axis], on_progress: OnProgress
+        self, subject: Criterion, axes: tuple[Axis, Axis, Axis], on_progress: OnProgress
     ) -> None:
         self.subject, self.axes, self.on_progress = subject, axes, on_progress
         self.omegas, self.snrs = axes[1].balls(), axes[2].balls()

@@ -15,7 +15,7 @@ from verify.search.exact_numbers import parse_number
 
 # Text, an int, a float, a Fraction, a Decimal or a SymPy number.
 Number: TypeAlias = object
-Subject = Literal["assumption2", "conclusion"]
+Criterion = Literal["assumption2", "conclusion"]
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,8 @@ def parse_ends(low: Number, high: Number, name: str) -> tuple[Expr, Expr]:
     return start, stop if order else start
 
 
-def check_subject(subject: Subject) -> Subject:
-    if subject not in get_args(Subject):
+def check_subject(subject: Criterion) -> Criterion:
+    if subject not in get_args(Criterion):
         raise InputError(f"of must be assumption2 or conclusion, not {subject!r}")
     return subject
 

@@ -11,7 +11,7 @@ from verify.errors import InputError
 from verify.mixture.balls import ball_of
 from verify.mixture.boxes import Cell, ParameterBox, Span
 from verify.mixture.folding import fold, nearest_quarter_turns
-from verify.mixture.parameters import Point, Subject
+from verify.mixture.parameters import Criterion, Point
 from verify.mixture.refinement import MOST_BITS
 from verify.mixture.region import DEFAULT_TIMEOUT, Region, check_box, check_timeout
 from verify.mixture.thresholds import Threshold, verdict_at
@@ -57,7 +57,7 @@ class Paving:
 @mpmath_precision()
 def pave(
     box: ParameterBox,
-    subject: Subject,
+    subject: Criterion,
     tolerance: float = DEFAULT_TOLERANCE,
     timeout: float = DEFAULT_TIMEOUT,
     on_progress: OnProgress = ignore_progress,
@@ -95,7 +95,7 @@ def _check_tolerance(tolerance: float) -> None:
 class _Measure:
     """Volumes as shares of a box. A range of no width counts as a point of weight 1."""
 
-    def __init__(self, box: ParameterBox, subject: Subject) -> None:
+    def __init__(self, box: ParameterBox, subject: Criterion) -> None:
         self.box, self.subject = box, subject
         self.folded = fold(box.gamma.low)
         self.bits = 64 + max(

@@ -14,7 +14,7 @@ from verify.mixture.balls import ball_of
 from verify.mixture.boxes import Cell, ParameterBox, Range, parse_box
 from verify.mixture.conclusion import Weight, conclusion_verdict, conclusion_with_witness
 from verify.mixture.folding import fold
-from verify.mixture.parameters import Point, Subject, check_subject, exact_text
+from verify.mixture.parameters import Criterion, Point, check_subject, exact_text
 from verify.mixture.thresholds import Threshold, threshold_at
 from verify.results import OnProgress, Result, Verdict, ignore_progress
 from verify.terms.precision import mpmath_precision, precision
@@ -34,7 +34,7 @@ class FailingPoint(Result):
 
 @dataclass(frozen=True)
 class Region(Result):
-    of: Subject
+    of: Criterion
     verdict: Verdict
     witness: FailingPoint | None
     reason: str
@@ -44,7 +44,7 @@ def region(
     gamma: Range,
     omega: Range,
     snr: Range,
-    of: Subject = "conclusion",
+    of: Criterion = "conclusion",
     *,
     timeout: float = DEFAULT_TIMEOUT,
     on_progress: OnProgress = ignore_progress,
@@ -60,7 +60,7 @@ def check_timeout(timeout: float) -> None:
 
 @mpmath_precision()
 def check_box(
-    box: ParameterBox, subject: Subject, timeout: float, on_progress: OnProgress = ignore_progress
+    box: ParameterBox, subject: Criterion, timeout: float, on_progress: OnProgress = ignore_progress
 ) -> Region:
     check_timeout(timeout)
     # Both statements get no harder as the folded angle grows, so one γ decides the box.

@@ -13,7 +13,7 @@ from verify.mixture.ball_field import Vector, mean_offsets
 from verify.mixture.balls import normal_cdf, normal_pdf
 from verify.mixture.conclusion import conclusion_verdict
 from verify.mixture.cusp import Cusp, cusp_at, estimate_cusp, find_cusp, log_ratio, unit_vector
-from verify.mixture.parameters import Point, Subject
+from verify.mixture.parameters import Criterion, Point
 from verify.results import Verdict
 from verify.terms.precision import current_bits
 
@@ -35,17 +35,17 @@ class Threshold:
     """Advice only: whether halving ω promises more than halving S."""
 
 
-def verdict_at(subject: Subject, point: Point) -> Verdict:
+def verdict_at(subject: Criterion, point: Point) -> Verdict:
     return assumption_verdict(point) if subject == "assumption2" else conclusion_verdict(point)
 
 
-def threshold_at(subject: Subject, omega: arb, snr: arb) -> arb:
+def threshold_at(subject: Criterion, omega: arb, snr: arb) -> arb:
     if subject == "assumption2":
         return least_angle(omega, snr)
     return _quick_cusp(omega, snr).critical_angle()
 
 
-def threshold_over(subject: Subject, omega: Ends, snr: Ends) -> Threshold:
+def threshold_over(subject: Criterion, omega: Ends, snr: Ends) -> Threshold:
     if subject == "conclusion":
         return _critical_angle_over(omega, snr)
     # Assumption 2 only gets easier as ω or S grows.

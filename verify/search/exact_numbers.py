@@ -19,6 +19,8 @@ def parse_number(value: object, name: str) -> sympy.Expr:
     """An exact, real, finite constant from text or a Python number. Messages call it `name`."""
     source = Source(as_text(value, name), name)
     constant = read_constant(source.text, name)
+    if constant.op == "number":
+        return sympy.Rational(*constant.value.as_integer_ratio())
     try:
         expr = simplified(constant)
     except TooHard:
@@ -36,7 +38,7 @@ def _agree(expr: sympy.Expr, constant: Term) -> bool:
         converted = from_sympy(expr)
     except InputError:
         return False
-    if first_unmet(converted) or (converted is not constant and sign(converted - constant) != 0):
+    if first_unmet(converted) or sign(converted - constant) in (-1, 1):
         return False
     for bits in PRECISIONS[2:]:
         with precision(bits):

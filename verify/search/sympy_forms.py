@@ -13,7 +13,7 @@ from flint import arb
 from verify.errors import InputError
 from verify.kernel import constants
 from verify.kernel.symbolic import to_sympy
-from verify.terms.deadline import TooHard, check_time
+from verify.terms.deadline import TooHard, check_time, seconds_left
 from verify.terms.door import MOST_BITS, from_sympy
 from verify.terms.intervals import Interval, evaluate, is_bounded, magnitude
 from verify.terms.precision import mpmath_precision, precision
@@ -41,7 +41,7 @@ def sympy_at_work() -> Iterator[None]:
 
     with mpmath_precision():
         previous = sys.gettrace()
-        sys.settrace(look)
+        sys.settrace(look if seconds_left() < math.inf else previous)
         try:
             yield
         except InputError:
