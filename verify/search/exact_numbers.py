@@ -1,5 +1,7 @@
 """Turn a typed number into an exact SymPy constant."""
 
+from functools import lru_cache
+
 import sympy
 
 from verify.errors import InputError
@@ -14,10 +16,15 @@ from verify.terms.term import LARGEST, Term
 from verify.terms.tokens import TOO_LARGE, Source
 
 
-@mpmath_precision()
 def parse_number(value: object, name: str) -> sympy.Expr:
     """An exact, real, finite constant from text or a Python number. Messages call it `name`."""
-    source = Source(as_text(value, name), name)
+    return _parse_text(as_text(value, name), name)
+
+
+@lru_cache(maxsize=1024)  # the rows of a table or a sweep repeat their numbers
+@mpmath_precision()
+def _parse_text(text: str, name: str) -> sympy.Expr:
+    source = Source(text, name)
     constant = read_constant(source.text, name)
     if constant.op == "number":
         return sympy.Rational(*constant.value.as_integer_ratio())

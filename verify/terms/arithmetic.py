@@ -62,7 +62,8 @@ def mul(a: Interval, b: Interval) -> Interval:
 
 def _times(x: arb, y: arb) -> arb:
     # An infinite end stands for large finite values, and zero times those is zero.
-    return _0 if x.is_zero() or y.is_zero() else x * y
+    product = x * y
+    return product if product.is_finite() or not (x.is_zero() or y.is_zero()) else _0
 
 
 def inv(a: Interval) -> Interval:

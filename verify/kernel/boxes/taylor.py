@@ -30,6 +30,7 @@ _ARITHMETIC: dict[str, Callable[..., arb_series]] = {
     "pow": lambda a, b: (b * a.log()).exp(),
     "inv": arb_series.inv,
 }
+_0 = arb(0)
 _cached_needs = lru_cache(maxsize=4096)(needs)
 
 
@@ -66,18 +67,24 @@ def _polynomial_bound(coefficients: dict[tuple[int, ...], arb], radii: list[arb]
     for powers, c in coefficients.items():
         if not c.is_finite():
             return arb.nan()
-        if not any(powers):
+        factors, is_odd, doubled = _shape(powers)
+        if not factors:
             total += c
-        elif not c.is_zero():
-            loss = c.abs_upper() if any(k % 2 for k in powers) else max(arb(0), (-c).upper())
-            for radius, k in zip(radii, powers, strict=True):
-                if k:
-                    loss *= radius**k
-            square = coefficients.get(tuple(2 * k for k in powers), 0) if sum(powers) == 1 else 0
-            if square > 0:  # then a·d + b·d² ≥ −a²/4b
-                loss = loss.min(c.abs_upper() ** 2 / (4 * arb(square).lower()))
+        elif is_odd or not c >= _0:
+            loss = c.abs_upper() if is_odd else (-c).upper()
+            for i, k in factors:
+                loss *= radii[i] ** k
+            if doubled in coefficients and (square := coefficients[doubled]) > _0:
+                loss = loss.min(c.abs_upper() ** 2 / (4 * square.lower()))  # a·d + b·d² ≥ −a²/4b
             total -= loss
     return total
+
+
+@lru_cache(maxsize=8192)
+def _shape(powers: tuple[int, ...]) -> tuple[list[tuple[int, int]], bool, tuple[int, ...]]:
+    """A monomial's factors, whether it changes sign, and its square if it is linear."""
+    doubled = tuple(2 * k for k in powers) if sum(powers) == 1 else ()
+    return [(i, k) for i, k in enumerate(powers) if k], any(k % 2 for k in powers), doubled
 
 
 @lru_cache(maxsize=1024)
