@@ -2,31 +2,61 @@
 
 from types import SimpleNamespace
 
-from verify.exact.logic.facts import ALL_FACTS
-from verify.exact.matrices import vocabulary as matrices
-from verify.ledger.checks import on_box, sampled
+from verify.kernel.axioms import AXIOMS
+from verify.ledger import matrices
+from verify.ledger.checks import Check, equal, on_box, sampled, unequal
 from verify.ledger.discovery import claim
-from verify.ledger.matrices import equal
 from verify.ledger.proof import Proof
-from verify.ledger.symmetries import has_limit, invariant, trajectories_agree
-from verify.symmetry.flows import Flow, Update
+from verify.ledger.records import Step
+from verify.ledger.runs import Run
+from verify.ledger.values import Matrix
+from verify.ledger.vocabulary import (
+    continuous,
+    define,
+    derivative,
+    differentiable,
+    exists,
+    for_all,
+    function,
+    integrable,
+    normal_mean,
+    put,
+    sequence,
+    tends_to,
+    time,
+    total,
+)
 from verify.terms.normal import Phi, phi
 
 __all__ = [
-    "Flow",
+    "Check",
+    "Matrix",
     "Phi",
     "Proof",
-    "Update",
+    "Run",
+    "Step",
     "claim",
+    "continuous",
+    "define",
+    "derivative",
+    "differentiable",
     "equal",
+    "exists",
     "facts",
-    "has_limit",
-    "invariant",
+    "for_all",
+    "function",
+    "integrable",
     "matrices",
+    "normal_mean",
     "on_box",
     "phi",
+    "put",
     "sampled",
-    "trajectories_agree",
+    "sequence",
+    "tends_to",
+    "time",
+    "total",
+    "unequal",
 ]
 
-facts = SimpleNamespace(**ALL_FACTS)
+facts = SimpleNamespace(**AXIOMS)

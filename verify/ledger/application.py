@@ -1,56 +1,65 @@
-"""Applies a proved claim inside another proof."""
+"""Applies a proved claim, a textbook fact or an earlier step about all values."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sympy import Expr, Symbol
-from sympy.logic.boolalg import Boolean
+from verify.kernel import logic
+from verify.kernel.theorem import Theorem
+from verify.ledger.draft import Draft
+from verify.ledger.records import Step
+from verify.ledger.showing import Showing
+from verify.ledger.values import as_values
+from verify.search.knowledge import Hints, cut, split
+from verify.terms.formulas import conjuncts
+from verify.terms.notation import written
+from verify.terms.term import Term, symbols_in
 
-from verify.errors import InputError
-from verify.exact.logic.formulas import exact_term, substitute, symbols_in
-from verify.ledger.argument import Argument, all_of
-from verify.ledger.knowledge import Hints, Known
-from verify.ledger.printing import plain
-from verify.ledger.records import ClaimResult, Step, Theorem, weakest
 
-
-def apply_claim(
-    argument: Argument,
-    result: ClaimResult,
-    where: Mapping[Symbol, Any],
-    restated: Sequence[Boolean],
+def apply_theorem(
+    draft: Draft,
+    name: str,
+    general: Theorem,
+    values: Mapping[Term, Term],
+    restated: Sequence[Any],
+    hints: Hints,
     why: str,
+    stated: Term | None = None,
 ) -> Step:
-    if result.theorem is None:
-        raise InputError(f"{result.id} concludes no formula to use; cite() it instead")
-    values = _checked_values(result.id, result.theorem, where)
-    text = f"the assumptions of {result.id} hold"
-    evidence = [result.evidence]
-    for term in values.values():
-        if gap := argument.gap_in_domain(term, Hints()):
-            return argument.record(Step("use", text, why, "undecided", detail=gap))
-        evidence.append(argument.knowledge.evidence_of_domain(term))
-    for assumption in (substitute(formula, values) for formula in result.theorem.assumptions):
-        grounds = argument.knowledge.grounds_for(assumption, Hints())
-        if grounds is None:
-            gap = f"{plain(assumption)} was not shown"
-            return argument.record(Step("use", text, why, "undecided", detail=gap))
-        evidence.append(grounds.evidence)
-    argument.record(Step("use", text, why, "holds", weakest(evidence), "SymPy, Z3"))
-    taken = [Known(substitute(c, values), weakest(evidence)) for c in result.theorem.conclusions]
-    defined = [Known(substitute(c, values), weakest(evidence)) for c in result.theorem.domain]
-    argument.knowledge.known += [*defined, *taken]
-    goal = all_of(restated or [known.formula for known in taken])
-    return argument.derive(f"by {result.id}", goal, Hints(statements=taken))
+    """`general` is already at its values. `stated` is the part of its conclusion to show."""
+    taken: list[Theorem] = []
+
+    def meet_assumptions() -> Theorem:
+        theorem = general
+        for value in values.values():
+            draft.show_defined(value, hints)
+        for hypothesis in theorem.hypotheses:
+            if hypothesis not in draft.knowledge.hypotheses:
+                theorem = cut(theorem, hypothesis, _shown(draft, hypothesis, hints))
+        while stated is None and theorem.conclusion.op == "implies":
+            conditions = (_shown(draft, c, hints) for c in conjuncts(theorem.conclusion.args[0]))
+            theorem = logic.detach(theorem, logic.restate(theorem.conclusion.args[0], *conditions))
+        taken.append(theorem if stated is None else logic.restate(stated, theorem))
+        return theorem
+
+    met = draft.attempt(Step("use", f"the assumptions of {name} hold", why), meet_assumptions)
+    if met.verdict != "holds":
+        return met
+    if not restated:
+        return draft.attempt(Step(f"by {name}", formula=taken[0].conclusion), lambda: taken[0])
+    showing = Showing(draft, restated, Hints(hints.facts, split(taken[0])))
+    return draft.attempt(showing.step(f"by {name}", ""), showing.derive)
 
 
-def _checked_values(
-    claim_id: str, theorem: Theorem, where: Mapping[Symbol, Any]
-) -> dict[Symbol, Expr]:
-    values = {symbol: exact_term(term) for symbol, term in where.items()}
-    for symbol, term in values.items():
-        if symbol not in symbols_in(*theorem.assumptions, *theorem.conclusions):
-            raise InputError(f"{claim_id} has no symbol {symbol}")
-        if symbol.is_integer and not term.is_integer:
-            raise InputError(f"{claim_id} needs an integer for {symbol}, not {term}")
-    return values
+def _shown(draft: Draft, condition: Term, hints: Hints) -> Theorem:
+    complaint = f"{written(condition)} was not shown"
+    return draft.knowledge.learn(draft.prove(condition, hints, complaint))
+
+
+def values_for(
+    draft: Draft, name: str, theorem: Theorem, where: Mapping[Any, Any]
+) -> dict[Term, Term]:
+    """The given values. Any other symbol means what it means in this proof."""
+    formulas = [*theorem.hypotheses, theorem.conclusion]
+    values = as_values(where, formulas, draft.term, owner=name)
+    others = (s for s in symbols_in(*formulas) if s not in values and s not in draft.ambiguous)
+    return {s: meant for s in others if (meant := draft.in_context(s)) is not s} | values

@@ -2,15 +2,21 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from traceback import walk_tb
 
 from verify.errors import InputError
-from verify.ledger.argument import Argument
+from verify.kernel.logic import resting_on
+from verify.kernel.theorem import CERTIFIED, derivation
+from verify.ledger.checks import Check
+from verify.ledger.conclusion import Outcome
+from verify.ledger.draft import Draft
 from verify.ledger.proof import Proof
-from verify.ledger.records import ClaimResult, Evidence
+from verify.ledger.records import ClaimResult, Unchecked, evidence_of
 from verify.results import Verdict
-from verify.terms.deadline import OutOfTime
+from verify.terms.deadline import OutOfTime, time_limit
+
+LONGEST_CHECK = 120
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,7 @@ class Claim:
 
 def check_claim(claim: Claim, result_of: Callable[[str], ClaimResult]) -> ClaimResult:
     """Run a claim's steps. `result_of` gives the result of a claim that it rests on."""
-    argument = Argument()
+    draft, outcomes = Draft(claim.id), list[Outcome]()
     waited = 0.0
 
     def other_result(claim_id: str) -> ClaimResult:
@@ -36,27 +42,40 @@ def check_claim(claim: Claim, result_of: Callable[[str], ClaimResult]) -> ClaimR
 
     start = time.perf_counter()
     try:
-        claim.write_proof(Proof(argument, other_result))
-        verdict, evidence, reason = _judge(argument)
+        claim.write_proof(Proof(draft, other_result, outcomes))
+        result = _judged(claim, draft, outcomes)
     except (Exception, SystemExit, OutOfTime) as error:
         # A claim may be a user's code, and may even call sys.exit.
-        troubles = [*argument.flaws[:1], _raised(claim, error)]
-        verdict, evidence, reason = "undecided", None, "; then ".join(troubles)
-    return ClaimResult(
-        id=claim.id,
-        statement=claim.statement,
-        source=claim.source,
-        verdict=verdict,
-        expected=claim.expected,
-        evidence=evidence,
-        relies_on=(*argument.claims_used, *argument.trusted),
-        witness=argument.refutation.witness if argument.refutation and evidence else None,
+        result = undecided(claim, "; then ".join([*draft.flaws[:1], _raised(claim, error)]), 0)
+    own = [ground for each in draft.derived for ground in each.own_grounds]
+    own += [g for g in draft.counted if g.kind == "unchecked" and g.claim == claim.id]
+    return replace(
+        result,
+        relies_on=tuple(
+            dict.fromkeys(
+                [
+                    *draft.claims_used,
+                    *(g.text for g in own if g.text and not g.text.startswith("cites ")),
+                ]
+            )
+        ),
         seconds=round(time.perf_counter() - start - waited, 3),
-        reason=reason,
-        steps=tuple(argument.steps),
-        claims_used=tuple(argument.claims_used),
-        theorem=argument.theorem if verdict == "holds" else None,
+        steps=tuple(draft.steps),
+        claims_used=tuple(draft.claims_used),
+        queries=tuple(dict.fromkeys(each.query for each in draft.derived if each.query)),
     )
+
+
+def check_alone(check: Check) -> ClaimResult:
+    """A check's verdict where nothing is assumed."""
+
+    def no_other_claim(claim_id: str) -> ClaimResult:
+        raise InputError("a check uses no claim")
+
+    with time_limit(LONGEST_CHECK):
+        return check_claim(
+            Claim("", "", "", "holds", lambda proof: proof.conclude(check)), no_other_claim
+        )
 
 
 def undecided(claim: Claim, reason: str, seconds: float) -> ClaimResult:
@@ -75,14 +94,33 @@ def undecided(claim: Claim, reason: str, seconds: float) -> ClaimResult:
     )
 
 
-def _judge(argument: Argument) -> tuple[Verdict, Evidence | None, str]:
-    if argument.refutation:
-        return "fails", argument.refutation.evidence, argument.refutation.reason
-    if argument.flaws:
-        return "undecided", None, argument.flaws[0]
-    if argument.evidence is None:
-        return "undecided", None, "the proof has no checked conclusion"
-    return "holds", argument.evidence, "every step was checked"
+def _judged(claim: Claim, draft: Draft, outcomes: list[Outcome]) -> ClaimResult:
+    """An exact counterexample comes before a failed test, and that before a proof."""
+    refutations = [outcome for outcome in outcomes if outcome.witness is not None]
+    refutations.sort(key=lambda outcome: evidence_of(outcome.theorem.grounds) == "sampled")
+    if not refutations and (draft.flaws or not outcomes):
+        return undecided(claim, next(iter(draft.flaws), "the proof has no checked conclusion"), 0)
+    outcome = (refutations or outcomes)[0]
+    draft.derived |= dict.fromkeys(each for p in outcome.theorem.premises for each in derivation(p))
+    axioms = (g for each in draft.shown for g in each.grounds if g.kind == "axiom")
+    # A counterexample is at one point, so its evidence is at best that of exact arithmetic.
+    theorem = resting_on(
+        outcome.theorem, [*draft.counted, *axioms, *[CERTIFIED] * bool(refutations)]
+    )
+    return replace(
+        undecided(claim, outcome.reason, 0),
+        verdict="fails" if refutations else "holds",
+        evidence=evidence_of(theorem.grounds),
+        witness=outcome.witness,
+        theorem=f"it is not so that {outcome.statement}" if refutations else str(outcome.statement),
+        unchecked=tuple(
+            Unchecked(g.claim, g.text) for g in theorem.grounds if g.kind == "unchecked"
+        ),
+        axioms=tuple(ground.text for ground in theorem.grounds if ground.kind == "axiom"),
+        values=outcome.sides,
+        formal=outcome.statement,
+        proved=theorem,
+    )
 
 
 def _raised(claim: Claim, error: BaseException) -> str:

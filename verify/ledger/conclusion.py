@@ -1,137 +1,242 @@
 """Ends a proof: the assumptions can be met, and the conclusion follows or is refuted."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
-import sympy
-from sympy.logic.boolalg import Boolean
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any
 
 from verify.errors import InputError
-from verify.exact.logic.facts import ALL_FACTS
-from verify.exact.logic.formulas import check_names, compare, conjuncts, sign_conditions
-from verify.exact.logic.truth import Point
-from verify.ledger.argument import Argument, Box, Refutation
-from verify.ledger.knowledge import Hints
-from verify.ledger.points import exact_point, find_point, satisfies
-from verify.ledger.records import Check, Step, Theorem, Witness, weakest
+from verify.kernel import logic
+from verify.kernel.axioms import AXIOMS
+from verify.kernel.statements import Statement, establish, refute
+from verify.kernel.theorem import NotShown, Theorem
+from verify.ledger.checks import Check
+from verify.ledger.draft import Block, Draft
+from verify.ledger.records import Step, Witness, evidence_of
+from verify.ledger.showing import Showing
+from verify.ledger.values import as_values, check_names, exact_value
+from verify.search.knowledge import Hints, Knowledge, contrapose
+from verify.search.matching import Values, everywhere_in
+from verify.search.points import UNROLLED, has_matrices, model_of, satisfying, unrolled
+from verify.search.prover import Prover
+from verify.search.refutation import Counterexample, as_witness, confirmed, find_counterexample
+from verify.search.relevance import applies_to_calls
+from verify.terms.analysis import TIME
+from verify.terms.binding import substitute
+from verify.terms.formulas import FALSE, all_of, compare, conjuncts, equation, negation
+from verify.terms.term import Term, number, symbols_in
 
 _REFUTED = "false at an exact point that meets the assumptions"
-_BESIDE_THE_POINT = (
-    "it fails at a point that was not shown to meet the assumptions and abbreviations, which a "
-    "check does not see"
-)
-_LATE_STEP = 10**30
+_BESIDE_THE_POINT = "it fails at a point that was not shown to meet the assumptions"
+_LATE_STEP = number(10**30)
 
 
-def check_assumptions_can_be_met(argument: Argument) -> None:
-    """From contradictory assumptions anything would follow."""
-    if not argument.assumptions:
-        return
-    text = "the assumptions can be met"
-    time = argument.constrained_time
-    if time is not None and (
-        argument.knowledge.plainly_implies(compare(time, "<", _LATE_STEP))
-        or argument.knowledge.plainly_implies(sympy.Not(sympy.And(*argument.first_steps)), tries=2)
+@dataclass(frozen=True)
+class Outcome:
+    """The kernel's theorem for a claim. With a `witness`, it says that the statement is false."""
+
+    statement: Statement
+    theorem: Theorem
+    reason: str = "every step was checked"
+    witness: Witness | None = None
+    sides: Mapping[str, str] | None = None
+
+
+def conclude(
+    draft: Draft, showing: Showing, test_at: Mapping[Any, Any], why: str
+) -> Outcome | None:
+    statement = Statement(tuple(draft.assumptions), tuple(conjuncts(showing.goal)))
+    formulas = [*statement.hypotheses, showing.goal]
+    check_names(*formulas)
+    example = _check_example(draft, statement, showing.provisos)
+    step, suspect = showing.step("conclude", why), as_values(test_at, formulas, exact_value)
+    if suspect and (found := _near(statement, suspect)):
+        draft.record(step)
+        return _refuted(draft, found)
+
+    def derive() -> Theorem:
+        showing.derive()
+        draft.show_defined(showing.goal, showing.hints, along_runs=True)
+        return draft.prove(statement.goal, showing.hints)
+
+    failed = [s for s in showing.statements if _is_failed_test(s)]
+    if draft.attempt(step, derive).verdict == "holds":
+        try:
+            theorem = establish(statement, draft.blocks[0].without_choices(draft.shown[-1]))
+        except NotShown:
+            raise InputError("the conclusion speaks of a value that was only obtained") from None
+        return Outcome(statement, theorem)
+    if failed:
+        draft.steps.pop()
+        return refuted_by_test(draft, "conclude", failed[0], why)
+    found = _near(statement, showing.suspect) or find_counterexample(
+        statement, example | showing.suspect | suspect
+    )
+    return _refuted(draft, found) if found else None
+
+
+def _is_failed_test(statement: Any) -> bool:
+    return (
+        isinstance(statement, Check)
+        and statement.formula.op == "prose"
+        and statement.verdict == "fails"
+    )
+
+
+def _near(statement: Statement, point: Values) -> Counterexample | None:
+    """The counterexample at a point that gives every symbol a value."""
+    symbols = symbols_in(*statement.hypotheses, statement.goal)
+    complete = point and all(symbol in point for symbol in symbols)
+    return confirmed(statement, {symbol: point[symbol] for symbol in symbols}) if complete else None
+
+
+def _refuted(draft: Draft, found: Counterexample, reason: str = _REFUTED) -> Outcome:
+    evidence = evidence_of(found.theorem.grounds)
+    draft.steps[-1] = replace(
+        draft.steps[-1], verdict="fails", evidence=evidence, checker="Arb", detail=reason
+    )
+    return Outcome(
+        found.statement,
+        found.theorem,
+        reason,
+        found.witness() or {"at": "no variable"},
+        found.sides(),
+    )
+
+
+@contextmanager
+def counterexample(
+    draft: Draft, goal: Term, at: Mapping[Any, Any], why: str, outcomes: list[Outcome]
+) -> Iterator[None]:
+    """A block that assumes nothing, and in which the statement's symbols have the values `at`."""
+    statement = Statement(tuple(draft.assumptions), tuple(conjuncts(goal)))
+    check_names(*statement.hypotheses, goal)
+    values = as_values(at, [*statement.hypotheses, goal], exact_value, owner="the statement")
+    place = len(draft.steps)
+    draft.record(Step("conclude", why=why, formula=goal))
+    draft.blocks.append(block := Block(Knowledge()))
+    draft.pinned = values
+    try:
+        yield
+        draft.begin_step()
+        *needed, _ = statement.contrary(values)
+        false, whole = substitute(goal, values), substitute(statement.goal, values)
+        proofs = []
+        for text, formula in (
+            ("the assumptions hold there", all_of(*needed)),
+            ("", negation(false)),
+        ):
+            if (
+                draft.attempt(
+                    Step("there", text, formula=formula), lambda f=formula: draft.prove(f)
+                ).verdict
+                != "holds"
+            ):  # type: ignore[misc]
+                return
+            proofs.append(draft.shown[-1])
+    finally:
+        draft.blocks.pop()
+        draft.pinned, draft.concluded = {}, True
+    weaker = logic.discharge(logic.restate(false, logic.assume(whole)), whole)
+    theorem = block.without_choices(logic.together(proofs[0], contrapose(weaker, proofs[1])))
+    found = Counterexample(statement, values, refute(statement, values, theorem))
+    reason = "the steps below show that it is false at values that meet the assumptions"
+    draft.steps[place] = replace(
+        draft.steps[place], verdict="fails", evidence=evidence_of(theorem.grounds), detail=reason
+    )
+    outcomes.append(
+        Outcome(
+            statement,
+            found.theorem,
+            reason,
+            found.witness() or {"at": "every value"},
+            found.sides(),
+        )
+    )
+
+
+def cross_check(draft: Draft, check: Check, why: str) -> Outcome | None:
+    if _is_failed_test(check):
+        return refuted_by_test(draft, "cross-check", check, why)
+    step = Step(
+        "cross-check", check.text, why, check.verdict, check.evidence, check.checker, check.detail
+    )
+    draft.record(replace(step, formula=None if check.formula.op == "prose" else check.formula))
+    if check.verdict != "fails":
+        return None
+    showing = Showing(draft, [check], Hints())
+    statement = Statement(tuple(draft.assumptions), tuple(conjuncts(showing.goal)))
+    if found := _near(statement, showing.suspect) or find_counterexample(
+        statement, showing.suspect
     ):
-        detail = "no run meets `always` at every step"
-        argument.record(Step("example", text, "", "fails", detail=detail))
-        return
-    point = find_point(argument.knowledge, argument.assumptions, argument.example)
+        return _refuted(draft, found, f"it is not so that {check.text}")
+    return _beside_the_point(draft, check)
+
+
+def refuted_by_test(draft: Draft, kind: str, check: Check, why: str) -> Outcome | None:
+    """A numerical test that failed, unless what it measured contradicts the proof's assumptions."""
+    draft.record(Step(kind, check.text, why, "fails", "sampled", check.checker, check.detail))
+    witness, given = check.witness or {}, []
+    for name in (name for name in draft.names if name.value in witness and not name.shape):
+        try:
+            given.append(equation(draft.in_context(name), exact_value(witness[name.value])))
+        except InputError:
+            return _beside_the_point(draft, check)
+    hypotheses = Statement(tuple(draft.assumptions), ()).hypotheses
+    hint = {each.args[0]: each.args[1] for each in given if each.args[0].op == "variable"}
+    if given and next(satisfying([*hypotheses, *given], hint, refuting=False), None) is None:
+        return _beside_the_point(draft, check)
+    assert check.theorem
+    reason = f"it is not so that {check.text}" + (f": {check.detail}" if check.detail else "")
+    sides = {"left": check.detail or "the test did not pass", "right": check.text}
+    return Outcome(Statement((), (check.formula,)), check.theorem, reason, witness, sides)
+
+
+def _beside_the_point(draft: Draft, check: Check) -> None:
+    draft.steps[-1] = replace(draft.steps[-1], verdict="undecided", detail=_BESIDE_THE_POINT)
+    draft.flaws.insert(0, f"the check that {check.text}: {_BESIDE_THE_POINT}")
+
+
+def _check_example(draft: Draft, statement: Statement, provisos: Sequence[Term]) -> Values:
+    """From assumptions that nothing meets, anything would follow."""
+    formulas = [*statement.hypotheses, *provisos]
+    if not formulas:
+        return {}
+    text = "the assumptions can be met" if draft.assumptions else "both sides are defined somewhere"
+    hint = as_values(draft.example, [*formulas, statement.goal], exact_value)
+    along_runs = any(part.op == "run" for part in everywhere_in(*formulas))
+    if along_runs and _holds(Prover(draft.knowledge).quick, compare(TIME, "<", _LATE_STEP)):
+        draft.record(
+            Step("example", text, "", "fails", detail="no run meets `always` at every step")
+        )
+        return hint
+    point = next(satisfying(formulas, hint, refuting=False), None)
+    if point is None and hint and all(symbol in hint for symbol in symbols_in(*formulas)):
+        # What cannot be evaluated, such as a limit, may still be proved of the author's example.
+        instance = all_of(*logic.obligations(hint), substitute(all_of(*formulas), hint))
+        point = hint if _holds(Prover(Knowledge()), instance) else None
     if point is not None:
-        argument.example = {**argument.example, **point}
-        where = ", ".join(f"{name} = {value}" for name, value in _as_witness(point).items())
-        argument.record(Step("example", text, verdict="holds", checker="Arb", detail=f"at {where}"))
-    elif argument.knowledge.is_contradictory(list(ALL_FACTS.values())):
-        argument.record(Step("example", text, "", "fails", detail="they are contradictory"))
+        detail = "at " + ", ".join(f"{name} = {value}" for name, value in as_witness(point).items())
+        if any(part.op == "forall" for part in everywhere_in(*formulas)):
+            detail += f"; “for all” was tried at {UNROLLED} steps or more, or at a few values"
+        checker = "floating point" if has_matrices(formulas) else "Arb"
+        draft.record(Step("example", text, verdict="holds", checker=checker, detail=detail))
+        return hint | point
+    facts = [fact for fact in AXIOMS.values() if applies_to_calls(fact)]
+    if along_runs and model_of(unrolled(formulas, UNROLLED))[0] == "unsat":
+        draft.record(
+            Step("example", text, "", "fails", detail="no run meets `always` at every step")
+        )
+    elif _holds(Prover(draft.knowledge, Hints(facts)).quick, FALSE):
+        draft.record(Step("example", text, "", "fails", detail="they are contradictory"))
     else:
         advice = "no point was found that meets them; give one with assume(..., example=...)"
-        argument.record(Step("example", text, "", "undecided", detail=advice))
+        detail = advice if draft.assumptions else "no matrices were found for which it is defined"
+        draft.record(Step("example", text, "", "undecided", detail=detail))
+    return hint
 
 
-def conclude_formula(
-    argument: Argument, goal: Boolean, hints: Hints, box: Box | None, suspect: Point, why: str
-) -> None:
-    knowledge = argument.knowledge
-    against = [*argument.assumptions, sympy.Not(goal)]
-    check_names(knowledge.variables_in(*against))
-    # A point does not say what a run does at every step.
-    testable = not argument.moving
-    if suspect and testable and satisfies(knowledge, against, suspect):
-        argument.record(Step("conclude", why=why, formula=goal))
-        _refute(argument, {v: suspect[v] for v in knowledge.variables_in(*against)})
-        return
-    step = argument.derive("conclude", goal, hints, why, box)
-    if step.verdict == "holds":
-        cited = (earlier.evidence for earlier in argument.steps if _is_unlinked(earlier))
-        argument.evidence = weakest([step.evidence, *cited])
-        argument.theorem = _theorem(argument, goal) if testable else None
-    elif testable:
-        hint = {**argument.example, **(argument.suspects[-1] if argument.suspects else {})}
-        if (point := find_point(knowledge, against, hint)) is not None:
-            _refute(argument, point)
-
-
-def conclude_checks(argument: Argument, checks: Sequence[Check], why: str) -> None:
-    """Nothing tells which earlier steps such a conclusion needs, so all count."""
-    for index, check in enumerate(checks):
-        record_refuting(argument, "conclude", check, "" if index else why)
-    needed = (step for step in argument.steps if step.kind != "cross-check")
-    argument.evidence = weakest(step.evidence for step in needed)
-
-
-def record_refuting(argument: Argument, kind: str, check: Check, why: str) -> None:
-    """Record a check. If it fails it is the refutation, unless there is as strong a one."""
-    if check.witness and not _meets_assumptions(argument, check.witness):
-        check = replace(check, verdict="undecided", witness=None, detail=_BESIDE_THE_POINT)
-        if kind == "cross-check":
-            argument.flaws.append(f"the cross-check that {check.text}: {_BESIDE_THE_POINT}")
-    argument.record_check(kind, check, why)
-    if check.verdict != "fails" or not check.witness:
-        return
-    earlier = argument.refutation
-    if earlier is None or weakest([earlier.evidence, check.evidence]) != check.evidence:
-        reason = f"it is not so that {check.text}" + (f": {check.detail}" if check.detail else "")
-        argument.refutation = Refutation(check.witness, check.evidence, reason)
-
-
-def _meets_assumptions(argument: Argument, witness: Witness) -> bool:
-    """Whether the values that the witness gives to the proof's symbols are possible ones."""
-    if any(str(symbol) in witness for symbol in argument.moving):
-        return False
-    named = [name for name in argument.knowledge.abbreviations if str(name) in witness]
-    symbols = (*named, *argument.knowledge.variables_in(*argument.assumptions, *named))
-    try:
-        given = exact_point({s: witness[str(s)] for s in symbols if str(s) in witness})
-    except InputError:
-        return False
-    if not given:
-        return True
-    formulas = [*argument.assumptions, *(compare(v, "==", x) for v, x in given.items())]
-    return find_point(argument.knowledge, formulas, {**argument.example, **given}) is not None
-
-
-def _is_unlinked(step: Step) -> bool:
-    """Whether a step gave no formula, so that nothing tells if the conclusion needs it."""
-    return step.kind in ("cite", "show") and step.formula is None
-
-
-def _refute(argument: Argument, point: Point) -> None:
-    argument.steps[-1] = replace(
-        argument.steps[-1], verdict="fails", evidence="certified", checker="Arb", detail=_REFUTED
-    )
-    argument.refutation = Refutation(_as_witness(point), "certified", _REFUTED)
-
-
-def _theorem(argument: Argument, goal: Boolean) -> Theorem:
-    knowledge = argument.knowledge
-    variables = knowledge.variables_in(goal, *argument.assumptions)
-    conditions = [condition for v in variables for condition in sign_conditions(v)]
-    for assumption in argument.assumptions:
-        conditions += [*knowledge.domain(assumption), assumption]
-    unfolded = dict.fromkeys(knowledge.unfold(condition) for condition in conditions)
-    domain = tuple(map(knowledge.unfold, knowledge.domain(goal)))
-    return Theorem(tuple(unfolded), tuple(map(knowledge.unfold, conjuncts(goal))), domain)
-
-
-def _as_witness(point: Point) -> Witness:
-    return {str(symbol): str(value) for symbol, value in point.items()}
+def _holds(prover: Prover, goal: Term) -> bool:
+    with suppress(NotShown):
+        return bool(prover.prove(goal))
+    return False

@@ -1,64 +1,205 @@
-"""Checks on matrices, and refutations that are put together from exact steps."""
+"""What matrix claims are written in. A claims file knows this module as `matrices`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from verify.errors import InputError
-from verify.exact.matrices.evaluation import exact_value, is_constant
-from verify.exact.matrices.identities import Equation, decide
-from verify.exact.matrices.printing import as_latex, as_text
-from verify.exact.matrices.terms import Term, checked, parts_of
-from verify.ledger.records import Check, Step, Witness, weakest
+from verify.kernel.arithmetic import Exact, NoValueError
+from verify.kernel.evaluation import Evaluation
+from verify.kernel.rewriting import SMOOTH
+from verify.ledger.values import Function, Matrix, as_symbol, as_term, for_author, matrix_term
+from verify.search.floats import Floating
+from verify.terms import analysis
+from verify.terms import matrices as terms
+from verify.terms.binding import applied, fresh_name, function_of, function_symbol, substitute
+from verify.terms.term import FIRST_ARGUMENT, ONE, Sort, Term, variable
 
-_PARTIAL_OPERATIONS = ("inverse", "power", "entrywise")
-LONGEST_NOTE = 120
+__all__ = [
+    "Loss", "block_diagonal", "empirical", "entry", "entrywise", "every", "explicit", "eye",
+    "function", "gradient", "image", "in_floats", "inverse", "is_kind", "kron", "law", "mat", "mean",
+    "power", "split", "stack", "symbol", "unsigned", "vec", "worked_out", "zeros",
+]  # fmt: skip
 
 
-def equal(left: Term | Sequence[Term], right: Term | Sequence[Term]) -> Check:
-    """Whether two matrices, or two tuples of them, are equal wherever both are defined."""
-    lefts, rights = (side if isinstance(side, tuple | list) else [side] for side in (left, right))
-    if len(lefts) != len(rights) or not lefts:
-        raise InputError(f"cannot compare {len(lefts)} matrices with {len(rights)}")
-    return all_equal([(checked(a), checked(b)) for a, b in zip(lefts, rights, strict=True)])
+def symbol(name: str, rows: Any, columns: Any = 1, kind: str = "general") -> Matrix:
+    """Any real matrix of that kind. A size is a whole number, or made of integer symbols."""
+    return Matrix(variable(str(name), terms.matrix_sort(as_term(rows), as_term(columns), kind)))
 
 
-def all_equal(equations: Sequence[Equation]) -> Check:
-    decision = decide(equations)
-    parts = list(parts_of(*(side for equation in equations for side in equation)))
-    notes = [f"{part} = {part.args[0]}" for part in parts if part.op == "named"]
-    notes = [note for note in notes if len(note) <= LONGEST_NOTE]
-    if decision.rules and any(part.op in _PARTIAL_OPERATIONS for part in parts):
-        notes.append("wherever both sides are defined")
-    return Check(
-        " and ".join(f"{as_text(left)} = {as_text(right)}" for left, right in equations),
-        decision.verdict,
-        "symbolic" if decision.rules or decision.verdict == "undecided" else "certified",
-        "matrix rules" if decision.rules else "exact arithmetic",
-        decision.witness,
-        decision.reason or "; ".join(notes),
-        r", \quad ".join(f"{as_latex(left)} = {as_latex(right)}" for left, right in equations),
-        relies_on=tuple(map(str, decision.rules)),
+def explicit(rows: Sequence[Sequence[Any]]) -> Matrix:
+    """A matrix with the given exact entries."""
+    if not all(isinstance(row, Sequence) for row in rows):
+        raise InputError("an explicit matrix needs rows of one length")
+    return Matrix(terms.explicit([[as_term(entry) for entry in row] for row in rows]))
+
+
+def eye(size: Any) -> Matrix:
+    return Matrix(terms.eye(_size(size)))
+
+
+def zeros(rows: Any, columns: Any = 1) -> Matrix:
+    return Matrix(terms.shaped("zeros", _size(rows), _size(columns)))
+
+
+def inverse(matrix: Matrix) -> Matrix:
+    return Matrix(terms.inverse(matrix_term(matrix)))
+
+
+def power(matrix: Matrix, exponent: Any) -> Matrix:
+    """A power taken on the eigenvalues. It is defined for a positive definite matrix."""
+    return Matrix(terms.power(matrix_term(matrix), as_term(exponent)))
+
+
+def kron(left: Matrix, right: Matrix) -> Matrix:
+    return Matrix(terms.kron(matrix_term(left), matrix_term(right)))
+
+
+def vec(matrix: Matrix) -> Matrix:
+    """The columns, one below the other."""
+    return Matrix(terms.vec(matrix_term(matrix)))
+
+
+def mat(vector: Matrix, rows: Any, columns: Any) -> Matrix:
+    """Undoes `vec`."""
+    return Matrix(terms.mat(matrix_term(vector), _size(rows), _size(columns)))
+
+
+def stack(top: Matrix, bottom: Matrix) -> Matrix:
+    return Matrix(terms.stack(matrix_term(top), matrix_term(bottom)))
+
+
+def split(matrix: Matrix, rows: Any) -> tuple[Matrix, Matrix]:
+    """The first so many rows, and the others."""
+    top, bottom = terms.split(matrix_term(matrix), as_term(rows))
+    return Matrix(top), Matrix(bottom)
+
+
+def block_diagonal(first: Matrix, second: Matrix) -> Matrix:
+    return Matrix(terms.block_diagonal(matrix_term(first), matrix_term(second)))
+
+
+def entrywise(formula: Callable[..., Any], *matrices: Matrix) -> Matrix:
+    """A SymPy formula of one entry from each matrix, such as `lambda g, y: g / sqrt(y)`."""
+    term = _at_each_place(formula, matrices)
+    terms.shape_of(term)
+    return Matrix(term)
+
+
+def every(condition: Callable[..., Any], *matrices: Matrix) -> Any:
+    """The formula that the entries meet a condition at each place, such as `lambda v: v >= 0`."""
+    return for_author(_at_each_place(condition, matrices))
+
+
+def _at_each_place(formula: Callable[..., Any], matrices: Sequence[Matrix]) -> Term:
+    marks = [variable(f"#{index}") for index in range(len(matrices))]
+    body = as_term(formula(*map(for_author, marks)))
+    entries = [variable(fresh_name(f"z{i + 1}", set(body.variables))) for i in range(len(marks))]
+    function = function_of(entries, substitute(body, dict(zip(marks, entries, strict=True))))
+    return terms.entrywise(function, *map(matrix_term, matrices))
+
+
+def unsigned(matrix: Matrix) -> Matrix:
+    """Each entry's absolute value. It takes the signs off a signed permutation."""
+    return Matrix(terms.unsigned(matrix_term(matrix)))
+
+
+def entry(matrix: Matrix, row: Any = 0, column: Any = 0) -> Any:
+    """One entry as a real number, counted from 0."""
+    return for_author(terms.entry(matrix_term(matrix), as_term(row), as_term(column)))
+
+
+def is_kind(matrix: Matrix, kind: str) -> Any:
+    """The formula that the matrix is of a kind, such as `orthogonal` or `positive-definite`."""
+    return for_author(terms.is_of_kind(matrix_term(matrix), kind))
+
+
+def function(name: str, rows: Any, columns: Any = 1, kind: str = "general") -> Function:
+    """Any function with values of that shape. A size may be a function of its first argument."""
+    first = for_author(FIRST_ARGUMENT)
+    sizes = (
+        size(first) if callable(size) and not hasattr(size, "is_Symbol") else size
+        for size in (rows, columns)
     )
+    return Function(function_symbol(str(name), terms.matrix_sort(*map(as_term, sizes), kind)))
 
 
-def unequal(left: Term, right: Term) -> Check:
-    """Whether two particular matrices differ."""
-    if not is_constant(checked(left), checked(right)):
-        raise InputError("only explicit matrices can be shown to differ")
-    decision = decide([(left, right)])
-    text, latex = f"{left} ≠ {right}", rf"{as_latex(left)} \neq {as_latex(right)}"
-    if decision.verdict == "undecided":
-        return Check(text, "undecided", "certified", "Arb", None, decision.reason, latex)
-    if decision.verdict == "holds":
-        return Check(text, "fails", "certified", "Arb", {"both sides": str(left)}, "", latex)
-    roughly = " and ".join(str(exact_value(side).evalf(6).tolist()) for side in (left, right))
-    return Check(text, "holds", "certified", "Arb", None, f"they are about {roughly}", latex)
+def gradient(value: Matrix, symbol: Matrix, at: Matrix) -> Matrix:
+    """The gradient of a 1×1 matrix in a column vector, at a point."""
+    return Matrix(analysis.gradient(as_symbol(symbol), matrix_term(value), matrix_term(at)))
 
 
-def refuted(text: str, by: Sequence[Step], witness: Witness) -> Check:
-    """The statement fails at the witness, provided that all the steps which show it hold."""
-    evidence = weakest(["certified", *(step.evidence for step in by)])
-    if by and all(step.verdict == "holds" for step in by):
-        return Check(text, "fails", evidence, "the steps above", witness)
-    return Check(
-        text, "undecided", evidence, "the steps above", None, "no counterexample was shown"
-    )
+def law(name: str, rows: Any, varying: bool = False) -> Any:
+    """Any probability law of column vectors or, if `varying`, any function whose values are such."""
+    sort = analysis.law_sort(_size(rows))
+    return Function(function_symbol(name, sort)) if varying else Matrix(variable(name, sort))
+
+
+def empirical(samples: Matrix) -> Matrix:
+    """The law that gives each column the same chance."""
+    return Matrix(analysis.empirical(matrix_term(samples)))
+
+
+def image(matrix: Matrix, law: Matrix) -> Matrix:
+    """The law of `matrix @ z`, where z has the given law."""
+    return Matrix(analysis.image(matrix_term(matrix), matrix_term(law)))
+
+
+def mean(value: Matrix, symbol: Matrix, law: Matrix) -> Matrix:
+    """The mean of the value, where the symbol has the law."""
+    return Matrix(analysis.mean(as_symbol(symbol), matrix_term(value), matrix_term(law)))
+
+
+def worked_out(matrix: Matrix) -> Matrix:
+    """A matrix without symbols, with its entries written out exactly."""
+    return Matrix(terms.explicit(_value(matrix, Exact(), {}).tolist()))
+
+
+def in_floats(matrix: Matrix, given: dict[Any, Any] | None = None) -> Any:
+    """A NumPy array, for a cross-check. `given` has an array or a number for each symbol."""
+    return _value(matrix, Floating(), {as_symbol(s): x for s, x in (given or {}).items()})
+
+
+def _value(matrix: Matrix, arithmetic: Exact, given: dict[Term, Any]) -> Any:
+    try:
+        return Evaluation(arithmetic, given)(matrix_term(matrix))
+    except NoValueError:
+        raise InputError(f"{matrix} is undefined, or a symbol in it has no value") from None
+
+
+def _size(size: Any) -> Term:
+    return terms.size(as_term(size))
+
+
+@dataclass(frozen=True)
+class Loss:
+    """Any smooth function of a vector, after the linear maps in `inner`."""
+
+    name: str = "l"
+    inner: tuple[Matrix, ...] = ()
+
+    def after(self, matrix: Matrix) -> "Loss":
+        """x ↦ this loss at `matrix @ x`."""
+        return Loss(self.name, (*self.inner, Matrix(matrix_term(matrix))))
+
+    def value(self, point: Matrix) -> Matrix:
+        if terms.shape_of(matrix_term(point))[1] is not ONE:
+            raise InputError(f"a loss takes a column vector, not {terms.described(point.term)}")
+        for matrix in reversed(self.inner):
+            point = matrix @ point
+        return Matrix(
+            applied(function_symbol(self.name, Sort("matrix", (ONE, ONE), SMOOTH)), point.term)
+        )
+
+    def gradient(self, point: Matrix) -> Matrix:
+        return self._derivative(1, point)
+
+    def hessian(self, point: Matrix) -> Matrix:
+        return self._derivative(2, point)
+
+    def _derivative(self, order: int, point: Matrix) -> Matrix:
+        taken = set(self.value(point).term.variables)
+        anywhere = variable(fresh_name("z", taken), Sort("matrix", point.term.shape))
+        return Matrix(
+            analysis.gradient(anywhere, self.value(Matrix(anywhere)).term, point.term, order)
+        )

@@ -1,170 +1,324 @@
 """The steps that a claim is written in."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import sympy
-from sympy import Symbol
-from sympy.core.relational import Relational
-from sympy.logic.boolalg import Boolean
 
 from verify.errors import InputError
-from verify.exact.logic.formulas import compare, conjuncts, exact_term
+from verify.kernel import logic
+from verify.kernel.axioms import Axiom, by_axiom
+from verify.kernel.theorem import Ground, NotShown, Theorem
 from verify.ledger import conclusion
-from verify.ledger.application import apply_claim
-from verify.ledger.argument import Argument, Box, Citations, all_of
-from verify.ledger.knowledge import Hints, Known
-from verify.ledger.points import exact_point
-from verify.ledger.printing import plain
-from verify.ledger.records import Check, ClaimResult, Step
-from verify.ledger.runs import Run
+from verify.ledger.application import apply_theorem, values_for
+from verify.ledger.checks import Check
+from verify.ledger.draft import Citations, Draft
+from verify.ledger.records import ClaimResult, Step
+from verify.ledger.runs import Run, induction
+from verify.ledger.showing import Box, Showing
+from verify.ledger.values import as_symbol, for_author
+from verify.ledger.vocabulary import as_symbols, time
+from verify.search.knowledge import Hints
+from verify.terms.analysis import TIME
+from verify.terms.binding import substitute
+from verify.terms.definedness import defined
+from verify.terms.formulas import all_of, conjuncts, equation, exists
+from verify.terms.notation import written
+from verify.terms.term import Term, free, named
 
 _BECAUSE = ", going back to: "
 
 
 class Proof:
-    """Handed to a claim's function. Every symbol is real, and `why` is a note for the reader."""
+    """Handed to a claim's function. Every symbol is real, and `why` is a note for the reader.
 
-    def __init__(self, argument: Argument, result_of: Callable[[str], ClaimResult]) -> None:
-        self._argument = argument
-        self._result_of = result_of
+    Wherever a step takes a formula, it takes SymPy, text as for `certify`, a check or a step.
+    """
+
+    def __init__(
+        self,
+        draft: Draft,
+        result_of: Callable[[str], ClaimResult],
+        outcomes: list[conclusion.Outcome],
+    ) -> None:
+        self._draft, self._result_of, self._outcomes = draft, result_of, outcomes
 
     def assume(
-        self, *conditions: Any, example: Mapping[Symbol, Any] | None = None, why: str = ""
+        self, *conditions: Any, example: Mapping[Any, Any] | None = None, why: str = ""
     ) -> None:
         """Add hypotheses. `example` is a point that meets them, if the checker finds none."""
-        argument = self._argument
-        argument.begin_step(top_level="an assumption")
-        argument.example = {**argument.example, **exact_point(example or {})}
+        draft = self._draft
+        draft.begin_step(top_level="an assumption")
+        draft.example |= example or {}
         # SymPy turns `x > 0` into true for a positive x, which the checker knows anyway.
-        stated = [condition for condition in conditions if condition is not sympy.true]
-        for index, condition in enumerate(p for c in stated for p in conjuncts(all_of([c]))):
-            if argument.is_moving(condition):
-                raise InputError(f"{condition} speaks of the run: pass it to run() as `always`")
-            gap = None
-            if isinstance(condition, Relational):
-                # Where a relation is true, it is defined.
-                argument.knowledge.known += map(Known, argument.knowledge.domain(condition))
-            else:
-                gap = argument.gap_in_domain(condition, Hints())
-            argument.record_premise("assume", condition, "" if index else why, gap)
-            argument.assumptions.append(condition)
-            argument.knowledge.known.append(Known(condition))
+        stated = [draft.formula(each) for each in conditions if each is not sympy.true]
+        for index, condition in enumerate(part for each in stated for part in conjuncts(each)):
+            if draft.moving and TIME in free(condition):
+                raise InputError(
+                    f"{written(condition)} speaks of the run: pass it to run() as `always`"
+                )
+            if draft.blocks[0].choices:
+                raise InputError("assumptions come before any value is obtained")
+            if condition not in draft.assumptions:
+                draft.record(Step("assume", why="" if index else why, formula=condition))
+                draft.assumptions.append(condition)
+                for hypothesis in (*defined(condition), condition):
+                    draft.knowledge.suppose(hypothesis)
 
-    def let(self, name: str, term: Any, why: str = "", shown_as: str = "") -> Symbol:
+    def let(self, name: str, term: Any, why: str = "", shown_as: str = "") -> Any:
         """A new symbol that abbreviates the term. The name may be LaTeX, such as `p_+`.
 
         `shown_as` is a few words to print in place of a term that is too long to read.
         """
-        self._argument.begin_step()
-        symbol, term = sympy.Dummy(name, real=True), exact_term(term)
-        self._argument.knowledge.define(symbol, term)
+        draft = self._draft
+        draft.begin_step()
+        meaning = draft.term(term)
+        abbreviation = named(str(name), meaning)
+        draft.names[abbreviation] = None
         if shown_as:
-            typeset = rf"{sympy.latex(symbol)} = \text{{{shown_as}}}"
-            self._argument.record(
-                Step("let", f"{plain(symbol)} = {shown_as}", why, typeset=typeset)
-            )
+            draft.record(Step("let", f"{written(abbreviation)} = {shown_as}", why))
         else:
-            self._argument.record(Step("let", why=why, formula=compare(symbol, "==", term)))
-        return symbol
+            draft.record(Step("let", why=why, formula=equation(abbreviation, meaning)))
+        return for_author(abbreviation)
 
     def show(
         self,
-        *statements: Boolean | Check,
+        *statements: Any,
         using: Citations = (),
         over: Box | None = None,
+        at: Sequence[Any] = (),
         why: str = "",
     ) -> Step:
         """Check that statements follow from what is known, and the facts and steps in `using`.
 
         With `over`, a box that covers the assumptions, the interval prover checks them instead.
+        `at` has the values that show an `exists`, or that a `for_all` is false.
         """
-        argument = self._argument
-        argument.begin_step()
-        if checks := _checks_among(statements):
-            steps = [
-                argument.record_check("show", c, "" if i else why) for i, c in enumerate(checks)
-            ]
-            # The step that is returned stands for them all.
-            return next((step for step in steps if step.verdict != "holds"), steps[-1])
-        return argument.derive("show", all_of(statements), argument.hints(using), why, over)
+        self._draft.begin_step()
+        showing = Showing(self._draft, statements, self._draft.hints(using, at), over)
+        return self._draft.attempt(showing.step("show", why), showing.derive)
 
-    def case(self, condition: Boolean, why: str = "") -> AbstractContextManager[None]:
+    @contextmanager
+    def case(self, condition: Any, why: str = "") -> Iterator[None]:
         """A `with` block for one case. Cases that follow each other must cover everything."""
-        return self._argument.case(condition, why)
+        draft = self._draft
+        earlier, draft.blocks[-1].open_cases = draft.blocks[-1].open_cases, []
+        with self._block("case", [condition], [], why):
+            yield
+        draft.blocks[-1].open_cases = [*earlier, draft.formula(condition)]
+
+    def suppose(self, *conditions: Any, why: str = "") -> AbstractContextManager[None]:
+        """A `with` block. What it shows is known afterwards as following from the conditions."""
+        return self._block("suppose", conditions, [], why)
+
+    def take(self, symbols: Any, *conditions: Any, why: str = "") -> AbstractContextManager[None]:
+        """The same for arbitrary values of a symbol, or of a list: its steps hold for all of them."""
+        return self._block("take", conditions, as_symbols(symbols), why)
+
+    @contextmanager
+    def _block(
+        self, kind: str, conditions: Sequence[Any], symbols: list[Term], why: str
+    ) -> Iterator[None]:
+        draft = self._draft
+        draft.begin_step()
+        draft.names |= dict.fromkeys(symbols)
+        self._require_new(symbols)
+        formulas = [draft.formula(*conditions)] if conditions else []
+        names = ", ".join(map(written, symbols))
+        text = f"any {names}" + "".join(f" with {written(f)}" for f in formulas) if symbols else ""
+        step = Step(kind, text, why, formula=None if symbols else formulas[0])
+        try:
+            for formula in formulas if not draft.flaws else ():
+                draft.show_defined(formula, Hints())
+            draft.record(step)
+        except NotShown as failure:
+            draft.record(
+                Step(kind, text, why, "undecided", detail=str(failure), formula=step.formula)
+            )
+        with draft.inside(formulas, symbols):
+            yield
+
+    def obtain(
+        self,
+        symbol: Any,
+        *conditions: Any,
+        using: Citations = (),
+        at: Sequence[Any] = (),
+        why: str = "",
+    ) -> Step:
+        """Show that some value meets the conditions, and let the new symbol be one, to the block's end."""
+        draft = self._draft
+        draft.begin_step()
+        chosen, formula = as_symbol(symbol), draft.formula(*conditions)
+        self._require_new([chosen])
+        showing = Showing(draft, [exists(chosen, formula)], draft.hints(using, at))
+        if draft.attempt(showing.step("show", why), showing.derive).verdict == "holds":
+            draft.blocks[-1].choices.append((chosen, formula, draft.shown[-1]))
+            draft.knowledge.suppose(formula)
+        return draft.record(
+            Step("obtain", f"{written(chosen)} with {written(formula)}", formula=formula)
+        )
+
+    def _require_new(self, symbols: Sequence[Term]) -> None:
+        for symbol in symbols:
+            if (
+                self._draft.knowledge.constrains(symbol)
+                or self._draft.in_context(symbol) is not symbol
+            ):
+                raise InputError(
+                    f"something is already assumed of {symbol.value}: take a new symbol"
+                )
+
+    def induction(
+        self, *invariant: Any, over: Any = time, using: Citations = (), why: str = ""
+    ) -> AbstractContextManager[None]:
+        """Show the invariant for every whole `over` ≥ 0. In the block it is known for one such.
+
+        At the block's end it is checked for the next, and for 0.
+        """
+        return induction(self._draft, self._draft.formula(*invariant), as_symbol(over), using, why)
 
     def use(
         self,
-        claim_id: str,
-        *restated: Boolean,
-        where: Mapping[Symbol, Any] | None = None,
+        claim_id: str | Axiom | Step,
+        *restated: Any,
+        where: Mapping[Any, Any] | Sequence[Any] | None = None,
+        using: Citations = (),
         why: str = "",
     ) -> Step:
-        """Take over another claim's conclusion, once its assumptions are shown to hold here.
+        """Take over the conclusion of a claim or a fact, once its assumptions are shown to hold here.
 
         `where` substitutes for its symbols. `restated` puts the conclusion in this proof's terms.
+        For an earlier step that is a `for_all`, `where` lists the values.
         """
-        result = self._cited(claim_id)
-        if result.verdict != "holds":
-            return self._record_citation(result, why)
-        return apply_claim(self._argument, result, where or {}, restated, why)
+        draft = self._draft
+        draft.begin_step()
+        hints, stated = draft.hints(using), None
+        if isinstance(claim_id, Step):
+            name, values = "that step", {}
+            known = draft.knowledge.lookup(claim_id.formula) if claim_id.formula else None
+            if known is None:
+                return draft.record(
+                    Step("use", claim_id.text, why, "undecided", detail="it is not known here")
+                )
+            theorem: Theorem = known
+            for value in map(draft.term, where or ()):
+                if theorem.conclusion.op != "forall":
+                    raise InputError("the step is about fewer symbols than `where` has values")
+                theorem = logic.specialize(theorem, value)
+        else:
+            if isinstance(claim_id, Axiom):
+                name, theorem = f"“{claim_id.name}”", by_axiom(claim_id)
+            else:
+                name, result = claim_id, self._cited(claim_id)
+                if result.verdict != "holds" or not result.proved or not result.formal:
+                    return self._record_citation(result, why)
+                theorem, stated = result.proved, all_of(*result.formal.conclusions)
+            values = values_for(draft, name, theorem, dict(where or {}))
+            theorem, stated = (
+                logic.instantiate(theorem, values),
+                stated and substitute(stated, values),
+            )
+        return apply_theorem(draft, name, theorem, values, restated, hints, why, stated)
 
     def cite(self, claim_id: str, why: str = "") -> Step:
-        """Rest on another claim without taking over a formula. Its evidence counts."""
-        return self._record_citation(self._cited(claim_id), why)
+        """Rest on another claim without taking over a formula. How it bears on this one is unchecked."""
+        self._draft.begin_step()
+        result = self._cited(claim_id)
+        self._count_unchecked(f"cites {result.id}" + (f": {why}" if why else ""))
+        return self._record_citation(result, why)
 
     def by_hand(self, text: str) -> None:
         """Name a step that no machine checks. It is listed, and nothing can be derived from it."""
-        self._argument.begin_step()
-        self._argument.trusted[text] = None
-        self._argument.record(Step("by hand", text))
+        self._draft.begin_step()
+        if not isinstance(text, str):
+            raise InputError("by_hand takes a sentence; to take a formula on trust, use trust()")
+        self._count_unchecked(text)
+        self._draft.record(Step("by hand", text))
+
+    def trust(self, formula: Any, why: str = "") -> Step:
+        """Take a formula on trust. It can be used, and is listed as unchecked."""
+        draft = self._draft
+        draft.begin_step()
+        trusted = draft.formula(formula)
+        text = written(trusted) + (f": {why}" if why else "")
+        self._count_unchecked(text)
+        whole = all_of(*defined(trusted), trusted)
+        draft.shown.append(
+            draft.knowledge.learn(
+                logic.on_trust(whole, draft.knowledge.hypotheses, text, draft.claim_id)
+            )
+        )
+        return draft.record(Step("trust", why=why, formula=trusted))
 
     def run(
         self,
-        start: Mapping[Symbol, Any],
-        update: Mapping[Symbol, Any],
-        inputs: Sequence[Symbol] = (),
-        always: Sequence[Boolean] = (),
+        start: Mapping[Any, Any],
+        update: Mapping[Any, Any],
+        inputs: Sequence[Any] = (),
+        always: Sequence[Any] = (),
         why: str = "",
+        invariant: Sequence[Any] = (),
+        using: Citations = (),
     ) -> Run:
-        """Define a sequence. `inputs` may change freely; `always` is assumed at every step."""
-        self._argument.begin_step(top_level="a run")
-        return Run(self._argument, start, update, inputs, always, why)
+        """Define a sequence. `inputs` may change freely; `always` is assumed at every step.
+
+        `invariant` is proved by induction, and may be what keeps the update defined.
+        """
+        self._draft.begin_step(top_level="a run")
+        run = Run(self._draft, start, update, inputs)
+        run.begin(always, invariant, list(using), why)
+        return run
 
     def conclude(
         self,
-        *statements: Boolean | Check,
+        *statements: Any,
         using: Citations = (),
         over: Box | None = None,
-        test_at: Mapping[Symbol, Any] | None = None,
+        test_at: Mapping[Any, Any] | None = None,
+        at: Sequence[Any] = (),
         why: str = "",
     ) -> None:
         """State what the claim says, and check it like `show`.
 
         If it does not follow, a counterexample is sought. `test_at` is a point to try first.
         """
-        argument = self._argument
-        argument.begin_step(top_level="the conclusion")
-        conclusion.check_assumptions_can_be_met(argument)
-        if checks := _checks_among(statements):
-            conclusion.conclude_checks(argument, checks, why)
-        else:
-            goal, hints = all_of(statements), argument.hints(using)
-            suspect = exact_point(test_at or {})
-            conclusion.conclude_formula(argument, goal, hints, over, suspect, why)
-        argument.concluded = True
+        draft = self._draft
+        draft.begin_step(top_level="the conclusion")
+        showing = Showing(draft, statements, draft.hints(using, at), over)
+        if outcome := conclusion.conclude(draft, showing, test_at or {}, why):
+            self._outcomes.append(outcome)
+        draft.concluded = True
+
+    def refute(
+        self, *statements: Any, at: Mapping[Any, Any], why: str = ""
+    ) -> AbstractContextManager[None]:
+        """State what the claim says, and show in the `with` block that it is false at the values.
+
+        The block assumes nothing. A symbol that gets no value may have any.
+        """
+        draft = self._draft
+        draft.begin_step(top_level="the conclusion")
+        return conclusion.counterexample(draft, draft.formula(*statements), at, why, self._outcomes)
 
     def cross_check(self, check: Check, why: str = "") -> None:
         """An independent test of the claim. It can refute the claim, but is not its evidence."""
         if not isinstance(check, Check):
             raise InputError(f"cross_check takes a check, such as sampled(...), not {check}")
-        conclusion.record_refuting(self._argument, "cross-check", check, why)
+        if outcome := conclusion.cross_check(self._draft, check, why):
+            self._outcomes.append(outcome)
+
+    def _count_unchecked(self, text: str) -> None:
+        self._draft.counted.append(Ground("unchecked", text, self._draft.claim_id))
 
     def _cited(self, claim_id: str) -> ClaimResult:
-        self._argument.begin_step()
-        self._argument.claims_used[claim_id] = None
-        return self._result_of(claim_id)
+        if not isinstance(claim_id, str):
+            raise InputError(f"a claim is named by its id, not by {claim_id!r}")
+        self._draft.claims_used[claim_id] = None
+        result = self._result_of(claim_id)
+        self._draft.counted += result.proved.grounds if result.proved else ()
+        return result
 
     def _record_citation(self, result: ClaimResult, why: str) -> Step:
         text = f"{result.id} holds"
@@ -172,14 +326,5 @@ class Proof:
             # Only the cause at the end of a chain of claims is worth repeating.
             cause = result.reason.rpartition(_BECAUSE)[2]
             detail = f"its verdict is “{result.verdict}”{_BECAUSE}{cause}"
-            return self._argument.record(Step("cite", text, why, "undecided", detail=detail))
-        return self._argument.record(
-            Step("cite", text, why, "holds", result.evidence, "the ledger")
-        )
-
-
-def _checks_among(statements: Sequence[Boolean | Check]) -> list[Check]:
-    checks = [statement for statement in statements if isinstance(statement, Check)]
-    if checks and len(checks) < len(statements):
-        raise InputError("one step takes either formulas or finished checks, not both")
-    return checks
+            return self._draft.record(Step("cite", text, why, "undecided", detail=detail))
+        return self._draft.record(Step("cite", text, why, "holds", result.evidence, "the ledger"))

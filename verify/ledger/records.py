@@ -1,50 +1,29 @@
-"""What checking a claim produces: checks, steps and the result."""
+"""What checking a claim produces: steps and the result."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-import sympy
-from sympy.logic.boolalg import Boolean
-
+from verify.kernel.statements import Statement
+from verify.kernel.theorem import Ground, Theorem
 from verify.results import NOT_IN_JSON, Result, Verdict
+from verify.terms.term import Term
 
-Evidence = Literal["symbolic", "certified", "sampled"]
-STRONGEST_FIRST: tuple[Evidence, ...] = ("symbolic", "certified", "sampled")
+Evidence = Literal["symbolic", "certified", "sampled", "argued"]
 
 # A counterexample: names, and exact numbers or short descriptions as text.
 Witness = Mapping[str, str]
 
-
-def weakest(kinds: Iterable[Evidence | None]) -> Evidence:
-    return max((kind for kind in kinds if kind), key=STRONGEST_FIRST.index, default="symbolic")
-
-
-def strongest(kinds: Iterable[Evidence]) -> Evidence:
-    return min(kinds, key=STRONGEST_FIRST.index)
+_WEAKEST_FIRST: dict[str, Evidence] = {
+    "unchecked": "argued",
+    "sampled": "sampled",
+    "certified": "certified",
+}
 
 
-@dataclass(frozen=True)
-class Check(Result):
-    """A verdict that some checker computed on one statement."""
-
-    text: str
-    verdict: Verdict
-    evidence: Evidence
-    checker: str
-    witness: Witness | None = None
-    detail: str = ""
-    latex: str | None = field(default=None, metadata=NOT_IN_JSON)
-    # The textbook rules that the checker trusted.
-    relies_on: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        if self.verdict == "fails" and not self.witness:
-            raise ValueError(f"the check that {self.text} fails without a witness")
-
-    def __bool__(self) -> bool:
-        # Or else `first and second` would drop a failed first check, and `assert` pass any.
-        raise TypeError("a check is not True or False: read its verdict, and join checks by commas")
+def evidence_of(grounds: Iterable[Ground]) -> Evidence:
+    kinds = {ground.kind for ground in grounds}
+    return next((found for kind, found in _WEAKEST_FIRST.items() if kind in kinds), "symbolic")
 
 
 @dataclass(frozen=True)
@@ -59,29 +38,23 @@ class Step(Result):
     checker: str = ""
     detail: str = ""
     depth: int = 0
-    formula: Boolean | None = field(default=None, metadata=NOT_IN_JSON)
-    typeset: str | None = field(default=None, metadata=NOT_IN_JSON)
-
-    @property
-    def latex(self) -> str | None:
-        """The statement as mathematics, unless it is prose."""
-        return self.typeset if self.formula is None else str(sympy.latex(self.formula))
+    formula: Term | None = field(default=None, metadata=NOT_IN_JSON)
 
 
 @dataclass(frozen=True)
-class Theorem:
-    """A proved implication, free of abbreviations, for other proofs to use."""
+class Unchecked:
+    """A step that no machine checked, and the claim in whose proof it stands."""
 
-    assumptions: tuple[Boolean, ...]
-    conclusions: tuple[Boolean, ...]
-    # What was shown for the conclusions to be defined as written. SymPy's rewriting of them can
-    # ask for more: it turns √(y²z) into |y|√z.
-    domain: tuple[Boolean, ...]
+    claim: str
+    text: str
 
 
 @dataclass(frozen=True)
 class ClaimResult(Result):
-    """A checked claim. `relies_on` has the ids in `claims_used`, then facts and unchecked steps."""
+    """A checked claim. `relies_on` has the ids in `claims_used`, then its own axioms and gaps.
+
+    `proved` is the kernel's theorem, which says `formal` or that `formal` is false.
+    """
 
     id: str
     statement: str
@@ -93,9 +66,15 @@ class ClaimResult(Result):
     witness: Witness | None
     seconds: float
     reason: str
+    theorem: str | None = None
+    unchecked: tuple[Unchecked, ...] = ()
+    axioms: tuple[str, ...] = ()
+    values: Mapping[str, str] | None = None
     steps: tuple[Step, ...] = field(default=(), metadata=NOT_IN_JSON)
     claims_used: tuple[str, ...] = field(default=(), metadata=NOT_IN_JSON)
-    theorem: Theorem | None = field(default=None, metadata=NOT_IN_JSON)
+    formal: Statement | None = field(default=None, metadata=NOT_IN_JSON)
+    proved: Theorem | None = field(default=None, metadata=NOT_IN_JSON)
+    queries: tuple[str, ...] = field(default=(), metadata=NOT_IN_JSON)
 
     @property
     def as_expected(self) -> bool:

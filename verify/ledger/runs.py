@@ -1,28 +1,58 @@
 """Sequences given by an update rule: induction over their steps, and their limits."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-import sympy
-from sympy import Expr, Symbol
-from sympy.logic.boolalg import Boolean
-
 from verify.errors import InputError
-from verify.exact.logic.formulas import (
-    check_formula,
-    compare,
-    domain_conditions,
-    exact_term,
-    substitute,
-    symbols_in,
-)
-from verify.ledger.argument import Argument, Citations, all_of
-from verify.ledger.knowledge import Hints, Known
-from verify.ledger.printing import plain
-from verify.ledger.records import Check, Step, weakest
+from verify.kernel import logic
+from verify.kernel.axioms import AXIOMS, by_axiom
+from verify.kernel.theorem import Theorem
+from verify.ledger.draft import Citations, Draft
+from verify.ledger.records import Step
+from verify.ledger.values import as_formula, as_symbol, as_term, for_author
+from verify.search.knowledge import Hints
+from verify.terms import analysis
+from verify.terms.analysis import TIME
+from verify.terms.binding import applied, function_of, function_symbol, substitute
+from verify.terms.definedness import defined
+from verify.terms.formulas import all_of, compare, equation, for_all
+from verify.terms.notation import written
+from verify.terms.term import ONE, ZERO, Term, free, symbols_in
 
-UNROLLED_STEPS = 10
+
+@contextmanager
+def induction(
+    draft: Draft, invariant: Term, time: Term, using: Citations, why: str
+) -> Iterator[None]:
+    """In the block the invariant is known at the time. It is then shown at the next, and at 0."""
+    draft.begin_step()
+    facts = draft.hints(using)
+    if draft.knowledge.constrains(time):
+        raise InputError(
+            f"something is assumed of {time.value}, so an induction cannot run over it"
+        )
+    draft.record(Step("induction", why=why, formula=invariant))
+    proved: list[Theorem] = []
+
+    def show_at(kind: str, moment: Term) -> None:
+        goal = substitute(invariant, {time: moment})
+        if (
+            draft.attempt(Step(kind, formula=goal), lambda: draft.prove(goal, facts)).verdict
+            == "holds"
+        ):
+            proved.append(draft.shown[-1])
+
+    with draft.inside([invariant]) as block:
+        yield
+        draft.begin_step()
+        show_at("next step", time + ONE)
+    show_at("first step", ZERO)
+    if len(proved) == 2:
+        onward = draft.exported(block, proved[0], [invariant])
+        always = draft.knowledge.learn(logic.induction(invariant, time, proved[1], onward))
+        draft.knowledge.learn(logic.generalize(always, time))
+        draft.shown.append(always)
 
 
 class Run:
@@ -30,151 +60,143 @@ class Run:
 
     def __init__(
         self,
-        argument: Argument,
-        start: Mapping[Symbol, Any],
-        update: Mapping[Symbol, Any],
-        inputs: Sequence[Symbol],
-        always: Sequence[Boolean],
-        why: str,
+        draft: Draft,
+        start: Mapping[Any, Any],
+        update: Mapping[Any, Any],
+        inputs: Sequence[Any],
     ) -> None:
-        self.time = Symbol("t", integer=True, nonnegative=True)
-        if self.time in (*start, *update, *inputs):
-            raise InputError("the run counts its own steps in t; give the symbol another name")
-        self._argument = argument
-        self._inputs = set(inputs)
-        self._start = {self.time: sympy.S.Zero, **{v: exact_term(x) for v, x in start.items()}}
-        self._update = {self.time: self.time + 1, **{v: exact_term(x) for v, x in update.items()}}
-        self._limits: dict[Symbol, Expr] = {}
-        self._reserve_symbols()
-        self._record_rule(why)
-        self._assume_always(always)
-        for term in (*self._start.values(), *self._update.values()):
-            if gap := argument.gap_in_domain(term, Hints()):
-                argument.record(Step("run", plain(term), verdict="undecided", detail=gap))
-            elif (evidence := argument.knowledge.evidence_of_domain(term)) != "symbolic":
-                text = f"{plain(term)} is defined"
-                argument.record(Step("show", text, "", "holds", evidence, "the steps above"))
+        self.time, self._draft = for_author(TIME), draft
+        state, free_inputs = [*map(as_symbol, start)], [*map(as_symbol, inputs)]
+        self._check_symbols(state, free_inputs)
+        calls = {
+            s: applied(function_symbol(s.value, s.sort._replace(tag=0)), TIME) for s in free_inputs
+        }
+        others = {s: x for s, x in draft.moving.items() if s not in (*state, *calls)} | calls
+        draft.names |= dict.fromkeys([*state, *calls, TIME])
+        starts, updates = (
+            {as_symbol(s): substitute(as_term(x, draft.names), others) for s, x in rule.items()}
+            for rule in (start, update)
+        )
+        draft.names |= dict.fromkeys(symbols_in(*starts.values(), *updates.values()))
+        self._values = analysis.run(TIME, starts, updates) | calls
+        draft.ambiguous |= {s for s, x in self._values.items() if draft.moving.get(s, x) is not x}
+        draft.moving |= self._values
+        self._rules = {s: (starts[s], substitute(updates[s], self._values)) for s in state}
 
-    @contextmanager
-    def induction(self, *invariant: Boolean, why: str = "") -> Iterator[None]:
+    def __getitem__(self, value: Any) -> Any:
+        """A term or a formula in this run's symbols, at the step `time`."""
+        return for_author(self._own(value))
+
+    def after(self, value: Any) -> Any:
+        """The same, one step later."""
+        return for_author(substitute(self._own(value), {TIME: TIME + ONE}))
+
+    def begin(
+        self, always: Sequence[Any], invariant: Sequence[Any], using: Citations, why: str
+    ) -> None:
+        draft = self._draft
+        for index, (symbol, (first, then)) in enumerate(self._rules.items()):
+            value = self._values[symbol]
+            rule = all_of(
+                *(
+                    equation(substitute(value, {TIME: t}), x)
+                    for t, x in ((ZERO, first), (TIME + ONE, then))
+                )
+            )
+            text = f"{symbol.value} starts at {written(first)} and becomes {written(then)}"
+            draft.record(Step("run", text, "" if index else why, formula=rule))
+        assumed = [self._own(as_formula(condition, known=draft.names)) for condition in always]
+        for condition in assumed:
+            draft.record(Step("at every step", formula=condition))
+            draft.assumptions.append(for_all(TIME, condition))
+            draft.knowledge.learn(
+                logic.specialize(draft.knowledge.suppose(draft.assumptions[-1]), TIME)
+            )
+        if invariant:
+            with self.induction(*invariant, using=using):
+                pass
+        if conditions := defined(next(iter(self._values.values()))):
+            hints = draft.hints(using)
+
+            def is_defined() -> Theorem:
+                draft.show_defined(
+                    all_of(*(equation(x, x) for x in self._values.values())), hints, along_runs=True
+                )
+                return draft.prove(all_of(*conditions))
+
+            draft.attempt(Step("show", "the run is defined at every step"), is_defined)
+        for condition in (each for formula in assumed for each in defined(for_all(TIME, formula))):
+            known = draft.knowledge.suppose(condition)
+            if condition.op == "forall" and condition.args[0].value[0] == (TIME,):
+                draft.knowledge.learn(logic.specialize(known, TIME))
+
+    def induction(
+        self, *invariant: Any, using: Citations = (), why: str = ""
+    ) -> AbstractContextManager[None]:
         """Show the invariant at every step. In the block it is known for step t.
 
         At the block's end it is checked for step t + 1, and for step 0.
         """
-        argument = self._argument
-        argument.begin_step(top_level="an induction")
-        hypothesis = all_of(invariant)
-        if not self._inputs.isdisjoint(argument.knowledge.variables_in(hypothesis)):
-            raise InputError("an invariant cannot mention an input, whose next value is unknown")
-        with argument.supposing("induction", hypothesis, why):
-            yield
-            argument.begin_step()
-            onward = argument.derive("next step", self._at(hypothesis, self._update), Hints())
-        first = argument.derive("first step", self._at(hypothesis, self._start), Hints())
-        if onward.verdict == first.verdict == "holds":
-            evidence = weakest([onward.evidence, first.evidence])
-            argument.knowledge.known.append(Known(hypothesis, evidence))
+        formula = self._own(as_formula(*invariant, known=self._draft.names))
+        return induction(self._draft, formula, TIME, using, why)
 
     def squeeze(
-        self, symbol: Symbol, limit: Any, within: Any, using: Citations = (), why: str = ""
-    ) -> Check:
-        """Show that the symbol tends to `limit`, by |symbol − limit| ≤ within/(t + 1)."""
-        argument = self._argument
-        argument.begin_step(top_level="a limit")
-        limit, within = self._fixed(limit), self._fixed(within)
-        distance = (self.time + 1) * (symbol - limit)
-        close = sympy.And(compare(distance, "<=", within), compare(-distance, "<=", within))
-        step = argument.derive("show", close, argument.hints(using), why)
-        return self._limit_check(symbol, limit, [step])
+        self, symbol: Any, limit: Any, within: Any, using: Citations = (), why: str = ""
+    ) -> Step:
+        """Show that the term tends to `limit`, by |term − limit| ≤ within/(t + 1)."""
+        draft = self._draft
+        draft.begin_step()
+        term, goal, bound = self._own(symbol), self._fixed(limit), self._fixed(within)
+        distance, hints = (TIME + ONE) * (term - goal), draft.hints(using)
+        close = all_of(compare(-bound, "<=", distance), compare(distance, "<=", bound))
 
-    def limit(self, term: Expr, limit: Any, using: Citations = (), why: str = "") -> Check:
-        """Show that a continuous function of symbols with known limits tends to `limit`.
+        def derive() -> Theorem:
+            draft.show_defined(close, hints)
+            fact = by_axiom(AXIOMS["LIMIT_SQUEEZE"])
+            values = {"f": function_of([TIME], term), "l": goal, "K": bound}
+            instance = logic.instantiate(fact, {s: values[s.value] for s in free(fact.conclusion)})
+            everywhere = logic.generalize(draft.prove(close, hints), TIME)
+            return logic.restate(
+                analysis.tends(TIME, term, goal), logic.detach(instance, everywhere)
+            )
 
-        The term may be a symbol that an earlier step, cited in `using`, equates to that function.
-        """
-        argument = self._argument
-        argument.begin_step(top_level="a limit")
-        hints = argument.hints(using)
-        equations = (k.formula for k in hints.statements if isinstance(k.formula, sympy.Eq))
-        function = next((e.rhs for e in equations if e.lhs == term), exact_term(term))
-        if function.has(sympy.sign):
-            raise InputError("sign is not continuous, so a limit cannot pass through it")
-        # Each symbol is looked at alone: a factor that tends to 0 would hide an unbounded one.
-        for symbol in symbols_in(function):
-            self._fixed(self._limits.get(symbol, symbol))
-        at_limit = substitute(function, self._limits)
-        goals = [substitute(c, self._limits) for c in domain_conditions(function, interior=True)]
-        goals.append(compare(at_limit, "==", self._fixed(limit)))
-        if gap := argument.gap_in_domain(function, hints):
-            argument.record(Step("limit", plain(function), verdict="undecided", detail=gap))
-        steps = [argument.derive("at the limit", g, hints, why) for g in dict.fromkeys(goals)]
-        return self._limit_check(term, limit, steps)
-
-    def _limit_check(self, term: Expr, limit: Expr, steps: Sequence[Step]) -> Check:
-        shown = all(step.verdict == "holds" for step in steps)
-        if shown and isinstance(term, Symbol):
-            self._limits[term] = limit
-        return Check(
-            f"{plain(term)} tends to {plain(limit)}",
-            "holds" if shown else "undecided",
-            weakest(step.evidence for step in steps),
-            "the steps above",
-            latex=rf"\lim_{{t \to \infty}} {sympy.latex(term)} = {sympy.latex(limit)}",
+        detail = f"it is within {written(bound)}/(t + 1) of that"
+        return draft.attempt(
+            Step("limit", why=why, detail=detail, formula=analysis.tends(TIME, term, goal)), derive
         )
 
-    def _fixed(self, value: Any) -> Expr:
-        term = exact_term(value)
-        if self._argument.is_moving(term):
-            raise InputError(f"{plain(term)} changes along the run, and has no known limit")
+    def limit(self, term: Any, limit: Any, using: Citations = (), why: str = "") -> Step:
+        """Show that a continuous function of terms with known limits tends to `limit`.
+
+        The term may be one that an earlier step, cited in `using`, equates to that function.
+        """
+        draft = self._draft
+        draft.begin_step()
+        goal, hints = analysis.tends(TIME, self._own(term), self._fixed(limit)), draft.hints(using)
+
+        def derive() -> Theorem:
+            draft.show_defined(goal, Hints(hints.facts))
+            return draft.prove(goal, hints)
+
+        return draft.attempt(Step("limit", why=why, formula=goal), derive)
+
+    def _own(self, value: Any) -> Term:
+        return self._draft.in_context(substitute(as_term(value, self._draft.names), self._values))
+
+    def _fixed(self, value: Any) -> Term:
+        term = self._own(value)
+        if TIME in free(term):
+            raise InputError(f"{written(term)} changes along the run, and has no known limit")
         return term
 
-    def _at(self, formula: Boolean, state: Mapping[Symbol, Expr]) -> Boolean:
-        """The formula with another step's state in place of this one's."""
-        values = dict(state)
-        for name, term in self._argument.knowledge.abbreviations_in(formula).items():
-            if self._argument.is_moving(term):
-                values[name] = substitute(term, values)
-        return substitute(formula, values)
-
-    def _reserve_symbols(self) -> None:
-        argument = self._argument
-        if argument.moving:
-            raise InputError("a proof can follow one run only")
-        if self._start.keys() != self._update.keys() or self._inputs & self._start.keys():
+    def _check_symbols(self, state: list[Term], inputs: list[Term]) -> None:
+        if TIME in (*state, *inputs) or any(symbol.value == "t" for symbol in (*state, *inputs)):
+            raise InputError("the run counts its own steps in t; give the symbol another name")
+        if not {*state}.isdisjoint(inputs):
             raise InputError("each symbol of a run needs a start and an update, or is an input")
-        used = argument.knowledge.variables_in(*(k.formula for k in argument.knowledge.known))
-        for symbol in (*self._start, *self._inputs):
-            plain = (Symbol(symbol.name), Symbol(symbol.name, real=True), self.time)
-            if symbol in used or symbol not in plain or argument.knowledge.abbreviations_in(symbol):
-                raise InputError(f"a run needs new symbols without assumptions, unlike {symbol}")
-        argument.moving = {*self._start, *self._inputs}
-        for term in self._start.values():
-            self._fixed(term)
-
-    def _record_rule(self, why: str) -> None:
-        for index, symbol in enumerate(s for s in self._start if s != self.time):
-            first, then = self._start[symbol], self._update[symbol]
-            name, first_tex, then_tex = map(sympy.latex, (symbol, first, then))
-            typeset = rf"{name}(0) = {first_tex}, \quad {name}(t + 1) = {then_tex}"
-            text = f"{symbol} starts at {plain(first)} and becomes {plain(then)}"
-            self._argument.record(Step("run", text, "" if index else why, typeset=typeset))
-
-    def _assume_always(self, conditions: Sequence[Boolean]) -> None:
-        for condition in conditions:
-            check_formula(condition)
-            self._argument.constrained_time = self.time
-            self._argument.record(Step("at every step", formula=condition))
-            self._argument.knowledge.known.append(Known(condition))
-            # The example that meets the assumptions must meet this at the start.
-            self._argument.assumptions.append(self._at(condition, self._start))
-        if conditions:
-            self._argument.first_steps = list(self._unrolled(conditions))
-
-    def _unrolled(self, conditions: Sequence[Boolean]) -> Iterator[Boolean]:
-        """The rule and the conditions at the first steps, with new symbols for each step."""
-        values = self._start
-        for _ in range(UNROLLED_STEPS + 1):
-            state = {v: sympy.Dummy(real=True) for v in (*values, *self._inputs)}
-            yield from (compare(state[v], "==", value) for v, value in values.items())
-            yield from (self._at(condition, state) for condition in conditions)
-            values = {v: self._at(term, state) for v, term in self._update.items()}
+        used = symbols_in(*self._draft.knowledge.theorems)
+        for symbol in (*state, *inputs, TIME):
+            if self._draft.knowledge.constrains(symbol) or (symbol in used and symbol is not TIME):
+                raise InputError(
+                    f"a run needs new symbols without assumptions, unlike {symbol.value}"
+                )

@@ -1,1 +1,0 @@
-"""Text to SymPy to balls; the inequality prover, certificates and logic steps."""

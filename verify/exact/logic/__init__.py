@@ -1,1 +1,0 @@
-"""The logic between inequalities: formulas, identities, named facts and Z3."""

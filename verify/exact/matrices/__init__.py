@@ -1,1 +1,0 @@
-"""Identities between matrices of symbolic size: proved by rewriting, or refuted exactly."""

@@ -1,0 +1,271 @@
+"""The value of a term, and the truth of a formula, once its symbols have values.
+
+It shares no rule with the rewriter, so each can test the other.
+"""
+
+from collections.abc import Mapping
+from functools import reduce
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from verify.kernel.algebra import OPAQUE
+from verify.kernel.arithmetic import Exact, NoValueError, Symbolic
+from verify.kernel.theorem import CERTIFIED, NotShown, Theorem, _derived, require
+from verify.terms import matrices
+from verify.terms.analysis import updates_and_starts
+from verify.terms.binding import function_of
+from verify.terms.deadline import check_time
+from verify.terms.definedness import operations_defined
+from verify.terms.derivatives import derivative
+from verify.terms.formulas import RELATIONS, all_of, compare, equation
+from verify.terms.polynomials import RING
+from verify.terms.term import ZERO, Term, Where, free, make, plug_in, steps, variable
+
+MOST_ENTRIES = 10**4
+MOST_STEPS = 10**4
+SIGNS = {"<": {-1}, "<=": {-1, 0}, "=": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
+
+_ENTRY = variable("entry")
+
+
+class Evaluation:
+    """A real's value is a number of the arithmetic, and a matrix's an array of them.
+
+    A law's value has its equally likely vectors as columns. NoValueError is raised wherever
+    something is undefined or cannot be told. `runs` keeps the states of runs that are closed.
+    """
+
+    def __init__(
+        self,
+        arithmetic: Exact,
+        given: Mapping[Term, Any] | None = None,
+        runs: dict[tuple[Term, ...], list[list[Any]]] | None = None,
+    ) -> None:
+        self.arithmetic, self.given = arithmetic, given or {}
+        self.runs = {} if runs is None else runs
+        self.known = dict(self.given)
+        self._whole = Where(lambda part: part in self.known or part.op in ("run", "named", "call"))
+
+    def __call__(self, term: Term) -> Any:
+        for part in steps(term, self._whole):
+            check_time()
+            if part.op != "lambda":
+                self.known[part] = self._apply(part)
+        if term not in self.known:
+            self.known[term] = self._apply(term)
+        return self.known[term]
+
+    def at(self, symbols: tuple[Term, ...], *values: Any) -> "Evaluation":
+        given = {**self.given, **dict(zip(symbols, values, strict=True))}
+        return type(self)(self.arithmetic, given, self.runs)
+
+    def truth(self, formula: Term) -> bool:
+        op, args = formula.op, formula.args
+        if op in RELATIONS:
+            left, right = map(self, args)
+            if args[0].sort.base == "real":
+                return self.arithmetic.order(left, right) in SIGNS[op]
+            same = np.shape(left) == np.shape(right) and self._equal(left, right)
+            if args[0].sort.base == "matrix" or same:
+                return same == (op == "=")
+        elif op in ("and", "or", "implies"):
+            # A conjunction is false once one part is, whether or not the others have a value.
+            decisive = [op == "or"] * len(args) if op != "implies" else [False, True]
+            found = [self._truth_or_none(a) is d for a, d in zip(args, decisive, strict=True)]
+            if any(found):
+                return op != "and"
+            [self.truth(arg) for arg in args]
+            return op == "and"
+        elif op in ("not", "named"):
+            return self.truth(args[0]) == (op == "named")
+        elif op == "iff":
+            return self.truth(args[0]) == self.truth(args[1])
+        elif op == "integer":
+            return self.arithmetic.fraction(self(args[0])).denominator == 1
+        elif op == "each":
+            return all(each.truth(args[0].value[1]) for each in self._places(formula))
+        elif op == "is":
+            return self._is_of_kind(args[0], formula.value)
+        elif op in ("continuous", "differentiable"):
+            self._slopes(*args, order=1)
+            return True
+        raise NoValueError
+
+    def _truth_or_none(self, formula: Term) -> bool | None:
+        try:
+            return self.truth(formula)
+        except NoValueError:
+            return None
+
+    def _equal(self, left: Any, right: Any) -> bool:
+        pairs = list(zip(left.flat, right.flat, strict=True))
+        differs = any(self.arithmetic.plainly_differ(a, b) for a, b in pairs)
+        return not differs and all(self.arithmetic.order(a, b) == 0 for a, b in pairs)
+
+    def _is_of_kind(self, matrix: Term, kind: str) -> bool:
+        if kind in ("invertible", "positive-definite", "positive-semidefinite"):
+            symmetric = kind == "invertible" or self._is_of_kind(matrix, "symmetric")
+            return symmetric and self.arithmetic.is_of_kind(self(matrix), kind)
+        return self.truth(definition(matrices.is_of_kind(matrix, kind)))
+
+    def _size(self, size: Term, least: int = 1, most: int = MOST_ENTRIES) -> int:
+        count = self.arithmetic.fraction(self(size))
+        if count.denominator != 1 or not least <= count <= most:
+            raise NoValueError
+        return int(count)
+
+    def _places(self, term: Term) -> list["Evaluation"]:
+        arrays = (self(matrix).flat for matrix in term.args[1:])
+        return [self.at(term.args[0].value[0], *entries) for entries in zip(*arrays, strict=True)]
+
+    def _apply(self, term: Term) -> Any:
+        arithmetic, op = self.arithmetic, term.op
+        if op in ("variable", "call") or (isinstance(arithmetic, Symbolic) and op in _OF_LAMBDAS):
+            return arithmetic.unknown(term, [self._size(size) for size in term.shape])
+        if op == "run":
+            return self._state(term, self._size(term.args[-1], 0, MOST_STEPS))[term.value]
+        if op == "named":
+            return self(term.args[0])
+        args = [arg if arg.op == "lambda" else self(arg) for arg in term.args]
+        if term not in OPAQUE:
+            return arithmetic.apply(term, args)
+        shape = tuple(self._size(size) for size in term.shape)
+        if np.prod(shape) > MOST_ENTRIES:
+            raise NoValueError
+        match op:
+            case "explicit":
+                return arithmetic.array(args).reshape(shape)
+            case "eye":
+                return arithmetic.array(np.eye(*shape, dtype=int))
+            case "zeros":
+                return arithmetic.array(np.zeros(shape, dtype=int))
+            case "sum":
+                return args[0] + args[1]
+            case "scale":
+                return args[1] * arithmetic.array([args[0]])
+            case "product" | "image":
+                return args[0] @ args[1]
+            case "transpose":
+                return args[0].T
+            case "inverse":
+                return arithmetic.inverse(args[0])
+            case "matrix power":
+                return arithmetic.power(*args)
+            case "kron":
+                return np.kron(*args)
+            case "vec" | "mat":
+                return args[0].reshape(shape, order="F")
+            case "stack":
+                return np.vstack(args)
+            case "top" | "bottom":
+                return args[0][: shape[0]] if op == "top" else args[0][-shape[0] :]
+            case "blocks":
+                whole, (rows, columns) = arithmetic.array(np.zeros(shape, int)), args[0].shape
+                whole[:rows, :columns], whole[rows:, columns:] = args
+                return whole
+            case "entrywise":
+                values = [each(args[0].value[1]) for each in self._places(term)]
+                return arithmetic.array(values).reshape(shape)
+            case "unsigned":
+                return self(
+                    matrices.entrywise(function_of([_ENTRY], make("abs", _ENTRY)), *term.args)
+                )
+            case "entry":
+                row, column = (self._size(index, 0) for index in term.args[1:])
+                return args[0][min(row, len(args[0]) - 1), min(column, args[0].shape[1] - 1)]
+            case "empirical":
+                return args[0]
+            case "mean":
+                (symbols, body), count = args[0].value, args[1].shape[1]
+                values = (self.at(symbols, args[1][:, [i]])(body) for i in range(count))
+                return reduce(np.add, values) / arithmetic.array([count])
+            case "gradient":
+                return self._slopes(*term.args, order=term.value).reshape(shape)
+            case "derivative":
+                return self._slopes(*term.args, order=1)[0]
+        raise NoValueError
+
+    def _state(self, value: Term, time: int) -> list[Any]:
+        updates, starts = updates_and_starts(value)
+        rule = value.args[:-1]
+        is_closed = not any(map(free, rule))
+        states = self.runs.setdefault(rule, []) if is_closed else []
+        if not states:
+            states.append([self(start) for start in starts])
+        while len(states) <= time:
+            (now,) = self.arithmetic.array([len(states) - 1])
+            steps_from = {u.value[0]: self.at(u.value[0], now, *states[-1]) for u in updates}
+            states.append([steps_from[u.value[0]](u.value[1]) for u in updates])
+        return states[time]
+
+    def _slopes(self, function: Term, point: Term, order: int) -> Any:
+        """Lowers the body to a real term that is valid near the point, and differentiates that."""
+        ((symbol,), body), arithmetic = function.value, self.arithmetic
+        centre = arithmetic.exact(self(point))
+        names = [f"#{len(arithmetic.centre)}.{index}" for index in range(centre.size)]
+        near = arithmetic.near(dict(zip(names, centre.flat, strict=True)))
+        unknowns = near.array([variable(name) for name in names])
+        given = {s: arithmetic.exact(self(s))[()] for s in free(function) if s.op == "variable"}
+        given[symbol] = unknowns.reshape(centre.shape)[()]
+        (slope,) = near.array([Evaluation(near, given)(body)]).flat
+        slopes = [reduce(derivative, by, slope) for by in product(unknowns, repeat=order)]
+        values = dict(zip(names, centre.flat, strict=True))
+        return arithmetic.array([arithmetic.from_exact(plug_in(each, values)) for each in slopes])
+
+
+_OF_LAMBDAS = ("run", "mean", "normal mean", "gradient", "derivative")
+
+
+def definition(formula: Term) -> Term:
+    """What it means for a matrix to be of a kind, where an equation or its entries can say it."""
+    (matrix,), kind = formula.args, formula.value
+
+    def every(condition: Term) -> Term:
+        return matrices.entrywise(function_of([_ENTRY], condition), matrix)
+
+    if kind in ("positive", "nonnegative"):
+        return every(compare(_ENTRY, ">" if kind == "positive" else ">=", ZERO))
+    if kind == "symmetric":
+        return equation(matrices.transpose(matrix), matrix)
+    require(kind in matrices.ORTHOGONAL_KINDS, "no equation defines this kind")
+    product_form = matrices.product(matrices.transpose(matrix), matrix)
+    orthogonal = equation(product_form, matrices.eye(matrix.shape[0]))
+    if kind == "orthogonal":
+        return orthogonal
+    # The entries are 0 and 1, or 0 and ±1.
+    power = _ENTRY * _ENTRY if kind == "permutation" else _ENTRY * _ENTRY * _ENTRY
+    return all_of(orthogonal, every(equation(power, _ENTRY)))
+
+
+def by_definition(formula: Term) -> Theorem:
+    require(formula.op == "is", "this says nothing of a matrix's kind")
+    return _derived("definition", equation(formula, definition(formula)))
+
+
+def by_arithmetic(formula: Term) -> Theorem:
+    """A formula without symbols that is true. Unless it is all fractions, Arb decided that."""
+    require(not free(formula), "it has symbols")
+    try:
+        require(Evaluation(Exact()).truth(formula), "it is false")
+    except NoValueError:
+        raise NotShown("it is undefined, or too close to call") from None
+    fractions = all(
+        part.op in (*RING, *RELATIONS, "integer", "and", "or", "not", "implies", "named")
+        for part in steps(formula)
+    )
+    return _derived(
+        "arithmetic" if fractions else "Arb", formula, grounds=[] if fractions else [CERTIFIED]
+    )
+
+
+def by_entries(formula: Term) -> Theorem:
+    """That matrices of a size that is written out are equal exactly when their entries are."""
+    require(formula.op == "=" and formula.args[0].sort.base == "matrix", "no equation of matrices")
+    try:
+        left, right = map(Evaluation(Symbolic()), formula.args)
+    except NoValueError:
+        raise NotShown("its entries cannot be written out") from None
+    entries = all_of(*(equation(a, b) for a, b in zip(left.flat, right.flat, strict=True)))
+    return _derived("entries", equation(formula, entries), hypotheses=operations_defined(formula))

@@ -1,0 +1,51 @@
+"""An inequality on a box, from steps that the interval checker accepts."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from verify.kernel.algebra import OPAQUE
+from verify.kernel.boxes import checker, problems
+from verify.kernel.constants import first_unmet
+from verify.kernel.theorem import CERTIFIED, NotShown, Theorem, _derived, require
+from verify.terms.binding import substitute
+from verify.terms.definedness import defined
+from verify.terms.formulas import all_of, compare
+from verify.terms.term import Term, free, steps, unnamed, variable
+
+Ranges = Mapping[Term, tuple[Term, Term]]
+
+
+def box_problem(formula: Term, ranges: Ranges) -> problems.Problem:
+    """The inequality as the checker takes it."""
+    require(formula.op in ("<", "<=", ">", ">="), "a box takes an inequality")
+    plain = {symbol: variable(symbol.value) for symbol in ranges}
+    require(len({*plain.values()}) == len(plain), "two variables have the same name")
+    require(free(formula) <= set(plain), "a variable has no range")
+    sides = [unnamed(substitute(side, plain)) for side in formula.args]
+    ends = [unnamed(end) for pair in ranges.values() for end in pair]
+    require(
+        not any(part in OPAQUE for term in (*sides, *ends) for part in steps(term)),
+        "it is not elementary",
+    )
+    require(not any(end.variables or first_unmet(end) for end in ends), "an end is no real number")
+    box = {
+        name.value: problems.ordered_ends(symbol.value, *ends[2 * index : 2 * index + 2])
+        for index, (symbol, name) in enumerate(plain.items())
+    }
+    return problems.compare(sides[0], formula.op, sides[1], box)
+
+
+def on_box(formula: Term, ranges: Ranges, proof: Sequence[Any]) -> Theorem:
+    """That it is defined and true. That each variable lies in its range becomes a hypothesis."""
+    try:
+        checker.replay(box_problem(formula, ranges), proof)
+    except checker.Rejected as rejection:
+        raise NotShown(str(rejection)) from None
+    bounds = [
+        compare(x, side, end)
+        for x, ends in ranges.items()
+        for side, end in zip((">=", "<="), ends, strict=True)
+    ]
+    # Abbreviations may show arguments that the checker has not seen.
+    shown = all_of(*defined(unnamed(formula)), formula)
+    return _derived("Arb", shown, hypotheses=bounds, grounds=[CERTIFIED])

@@ -1,0 +1,129 @@
+"""Checking the statements of one step: formulas, matrix identities and finished checks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from verify.kernel import logic
+from verify.kernel.theorem import NotShown, Theorem
+from verify.ledger.checks import Check, MatrixCheck
+from verify.ledger.draft import Draft
+from verify.ledger.records import Step
+from verify.ledger.values import as_symbol, exact_value
+from verify.search.box_steps import Refuted, proved_on_box
+from verify.search.knowledge import Hints
+from verify.search.matching import Values, everywhere_in
+from verify.search.prover import Prover
+from verify.terms.binding import substitute
+from verify.terms.definedness import defined
+from verify.terms.formulas import all_of, conjuncts, implies
+from verify.terms.term import Term, rewrite, symbols_in
+
+Box = Mapping[Any, tuple[Any, Any]]
+
+
+@dataclass
+class Showing:
+    """`suspect` is a point at which a check or the interval prover found the goal false."""
+
+    draft: Draft
+    statements: Sequence[Any]
+    hints: Hints
+    box: Box | None = None
+    suspect: Values = field(default_factory=dict)
+    provisos: list[Term] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if not self.statements:
+            self.draft.formula()
+        self.parts = [self._formula(statement) for statement in self.statements]
+        self.goal = all_of(*self.parts)
+
+    def step(self, kind: str, why: str) -> Step:
+        checks = [
+            s for s in self.statements if isinstance(s, Check) and not isinstance(s, MatrixCheck)
+        ]
+        notes = [f"using: {'; '.join(fact.name for fact in self.hints.facts)}"] * bool(
+            self.hints.facts
+        )
+        notes += [check.detail for check in checks if check.detail]
+        notes += ["wherever both sides are defined"] * bool(self.provisos)
+        text = " and ".join(c.text for c in checks) if len(checks) == len(self.statements) else ""
+        return Step(
+            kind,
+            text,
+            why,
+            checker=checks[0].checker if text else "",
+            detail="; ".join(notes),
+            formula=self.goal,
+        )
+
+    def derive(self) -> Theorem:
+        draft = self.draft
+        for statement, part in zip(self.statements, self.parts, strict=True):
+            if isinstance(statement, Check) and not isinstance(statement, MatrixCheck):
+                self._take(statement)
+            if self.box:
+                draft.knowledge.learn(logic.together(*map(self._on_box, conjuncts(part))))
+            draft.show_defined(part, self.hints)
+        return draft.prove(self.goal, self.hints)
+
+    def _formula(self, statement: Any) -> Term:
+        if not isinstance(statement, Check):
+            return self.draft.formula(statement)
+        if not isinstance(statement, MatrixCheck):
+            values = self._named_alike(statement)
+            self.suspect |= {values.get(s, s): x for s, x in statement.suspect.items()}
+            return substitute(statement.formula, values)
+        # An identity is claimed wherever its sides are defined, but a run must be shown to be.
+        formula, quick = (
+            self.draft.formula(statement),
+            Prover(self.draft.knowledge, self.hints).quick,
+        )
+        unshown = []
+        for condition in (c for part in conjuncts(formula) for c in defined(part)):
+            if (
+                not any(part.op == "run" for part in everywhere_in(condition))
+                and condition not in unshown
+            ):
+                try:
+                    self.draft.knowledge.learn(quick.prove(condition))
+                except NotShown:
+                    unshown.append(condition)
+        self.provisos += unshown
+        return implies(all_of(*unshown), formula)
+
+    def _named_alike(self, check: Check) -> Values:
+        """A typed variable is the proof's own symbol of that name, unless that is an abbreviation."""
+        own = {s.value: s for s in self.draft.names if s.op == "variable" and not s.shape}
+        alike = {symbol: own.get(symbol.value, symbol) for symbol in symbols_in(check.formula)}
+        return {symbol: self.draft.in_context(meant) for symbol, meant in alike.items()}
+
+    def _take(self, check: Check) -> None:
+        if check.theorem is None or check.verdict != "holds":
+            raise NotShown(check.detail or f"its verdict is “{check.verdict}”")
+        self.draft.counted += check.theorem.grounds
+        self.draft.knowledge.learn(logic.instantiate(check.theorem, self._named_alike(check)))
+
+    def _on_box(self, inequality: Term) -> Theorem:
+        draft, box = self.draft, self.box or {}
+        ranges = {
+            as_symbol(x): (exact_value(low), exact_value(high)) for x, (low, high) in box.items()
+        }
+        meant = {symbol: draft.in_context(symbol) for symbol in ranges}
+        plain = _with_symbols(inequality, meant)
+        try:
+            theorem = logic.instantiate(proved_on_box(plain, ranges), meant)
+        except Refuted as refuted:
+            self.suspect |= refuted.point
+            raise
+        try:
+            return Prover(draft.knowledge, replace(self.hints, values=())).closed(theorem)
+        except NotShown:
+            raise NotShown("the box may not cover the assumptions") from None
+
+
+def _with_symbols(term: Term, meant: Values) -> Term:
+    """The term with each symbol back in place of the value of a run that it stands for."""
+    symbols = {value: symbol for symbol, value in meant.items() if value.op in ("run", "call")}
+    return rewrite(term, lambda part, _: symbols.get(part))

@@ -1,0 +1,194 @@
+"""Between what an author writes (SymPy, text, matrices, checks) and the kernel's terms."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from verify.errors import InputError
+from verify.kernel.constants import read_constant
+from verify.kernel.symbolic import to_sympy
+from verify.search.matching import Values, everywhere_in, with_sizes
+from verify.terms import matrices
+from verify.terms.binding import applied, function_of, substitute
+from verify.terms.door import from_sympy, held, symbol_of
+from verify.terms.formulas import all_of, checked_formula
+from verify.terms.functions import FUNCTIONS
+from verify.terms.notation import written
+from verify.terms.reading import read
+from verify.terms.term import ONE, Term, named, plain_sort, symbols_in, variable
+from verify.terms.tokens import Source, tokenize
+
+_NOT_VARIABLES = (*FUNCTIONS, "e", "E", "deg", "inf", "oo", "nan", "and", "or", "not", "in")
+
+
+@dataclass(frozen=True, repr=False)
+class Matrix:
+    """A matrix of any size, or a law. It has `+`, `-`, `@`, `.T`, and `*` and `/` with a scalar."""
+
+    term: Term
+
+    # Keeps SymPy and NumPy from taking over `scalar * matrix`.
+    _op_priority = 100.0
+    __array_ufunc__ = None
+
+    def __repr__(self) -> str:
+        return written(self.term)
+
+    def __add__(self, other: "Matrix") -> "Matrix":
+        return Matrix(matrices.plus(self.term, matrix_term(other)))
+
+    def __radd__(self, other: "Matrix") -> "Matrix":
+        return Matrix(matrices.plus(matrix_term(other), self.term))
+
+    def __neg__(self) -> "Matrix":
+        return -1 * self
+
+    def __sub__(self, other: "Matrix") -> "Matrix":
+        return Matrix(matrices.minus(self.term, matrix_term(other)))
+
+    def __rsub__(self, other: "Matrix") -> "Matrix":
+        return Matrix(matrices.minus(matrix_term(other), self.term))
+
+    def __mul__(self, factor: Any) -> "Matrix":
+        return Matrix(matrices.scaled(as_term(factor), self.term))
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: Any) -> "Matrix":
+        return Matrix(matrices.scaled(ONE / matrices.real(as_term(divisor)), self.term))
+
+    def __matmul__(self, other: "Matrix") -> "Matrix":
+        return Matrix(matrices.product(self.term, matrix_term(other)))
+
+    @property
+    def T(self) -> "Matrix":
+        return Matrix(matrices.transpose(self.term))
+
+    @property
+    def shape(self) -> tuple[sympy.Expr, sympy.Expr]:
+        rows, columns = map(to_sympy, self.term.shape)
+        return rows, columns
+
+    def named(self, name: str) -> "Matrix":
+        """The same matrix, printed under a name."""
+        return Matrix(named(str(name), self.term))
+
+
+@dataclass(frozen=True)
+class Function:
+    """A function symbol: any function with values of one sort. Call it with any arguments."""
+
+    term: Term
+
+    def __call__(self, *arguments: Any) -> Any:
+        return for_author(applied(self.term, *map(as_term, arguments)))
+
+
+def matrix_term(value: Any) -> Term:
+    if not isinstance(value, Matrix):
+        raise InputError(f"{value!r} is not a matrix term; make one with the names in `matrices`")
+    return value.term
+
+
+def as_term(value: Any, known: Iterable[Term] = ()) -> Term:
+    """Names in text mean the `known` symbols and abbreviations, or else any real numbers."""
+    if isinstance(value, Term):
+        return value
+    if isinstance(value, Matrix | Function):
+        return value.term
+    if isinstance(value, str):
+        return read(value, _meanings(value, known))
+    formula = getattr(value, "formula", None)
+    return formula if isinstance(formula, Term) else from_sympy(value)
+
+
+def _meanings(text: str, known: Iterable[Term]) -> dict[str, Term]:
+    meanings = {term.value: term for term in known if term.sort.base == "real"}
+    tokens = tokenize(Source(text, "the formula"))
+    return {
+        token.text: meanings.get(token.text) or variable(token.text)
+        for token, following in zip(tokens, tokens[1:], strict=False)
+        if token.kind == "name"
+        and token.text != "pi"
+        and (token.text in meanings or (following.kind != "(" and token.text not in _NOT_VARIABLES))
+    }
+
+
+def as_formula(*statements: Any, known: Iterable[Term] = ()) -> Term:
+    if not statements:
+        raise InputError("a step needs a statement")
+    known = list(known)
+    return all_of(*(checked_formula(as_term(each, known)) for each in statements))
+
+
+def for_author(term: Term) -> Any:
+    """A matrix, or a SymPy symbol that stands for a real term or a formula."""
+    if term.sort.base in ("matrix", "law"):
+        return Matrix(term)
+    if term.op == "number":
+        return to_sympy(term)
+    return symbol_of(term) if term.op == "variable" else held(term)
+
+
+def as_symbol(value: Any) -> Term:
+    term = as_term(value)
+    if term.op != "variable":
+        raise InputError(f"a symbol must stand here, not {written(term)}")
+    return term
+
+
+def as_values(
+    given: Mapping[Any, Any],
+    formulas: Sequence[Term],
+    convert: Callable[[Any], Term] = as_term,
+    owner: str | None = None,
+) -> Values:
+    """Values for the formulas' symbols, with the sizes that they call for.
+
+    A key is a symbol or its name, and a function symbol's value is a Python function. With an
+    `owner`, a symbol that the formulas lack is an error.
+    """
+    symbols, keyed = symbols_in(*formulas), {}
+    for key, value in given.items():
+        named_so = [symbol for symbol in symbols if symbol.value == key]
+        symbol = named_so[0] if isinstance(key, str) and named_so else as_term(key)
+        if symbol.op not in ("variable", "function") or (owner and symbol not in symbols):
+            raise InputError(f"{owner or 'the statement'} has no symbol {written(symbol)}")
+        keyed[symbol] = value
+    values = with_sizes({s: convert(x) for s, x in keyed.items() if not _is_code(x)})
+    calls = {part.args[0]: part for part in everywhere_in(*formulas) if part.op == "call"}
+    waiting = [s for s, x in keyed.items() if _is_code(x) and s in calls]
+    # A function that gives a size comes first, as the shapes of other arguments depend on it.
+    for symbol in sorted(waiting, key=lambda symbol: not symbol.sort.integer):
+        sizes = {old: new for old, new in values.items() if old.sort.integer}
+        parameters = [
+            variable(
+                f"z{index}′", plain_sort(substitute(variable("_", plain_sort(argument)), sizes))
+            )
+            for index, argument in enumerate(calls[symbol].args[1:], start=1)
+        ]
+        result = convert(keyed[symbol](*map(for_author, parameters)))
+        values = with_sizes({**values, symbol: function_of(parameters, result)})
+    return values
+
+
+def _is_code(value: Any) -> bool:
+    return callable(value) and not isinstance(value, sympy.Symbol | Function)
+
+
+def exact_value(value: Any) -> Term:
+    """A value at a point. Text is a number, as `certify` reads one."""
+    return read_constant(value, "a value") if isinstance(value, str) else as_term(value)
+
+
+def check_names(*terms: Term) -> None:
+    """SymPy tells `Symbol("x")` from `Symbol("x", real=True)`. A reader or a witness cannot."""
+    meanings: dict[tuple[str, str], Term] = {}
+    for symbol in symbols_in(*terms):
+        if meanings.setdefault((symbol.op, symbol.value), symbol) is not symbol:
+            raise InputError(
+                f"two different symbols are called {symbol.value}: declare it once, with one set "
+                "of assumptions such as real=True"
+            )

@@ -1,0 +1,155 @@
+"""The prover's attempts at a statement about matrices."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from verify.kernel import logic
+from verify.kernel.axioms import AXIOMS, Axiom, by_axiom
+from verify.kernel.entrywise import COLUMN, ROW, at_every_entry
+from verify.kernel.evaluation import by_definition, by_entries
+from verify.kernel.rewriting import Rewriter, by_matrix_rules
+from verify.kernel.theorem import NotShown, Theorem
+from verify.search.knowledge import rightwards, split
+from verify.search.matching import match, parts_of
+from verify.terms.formulas import conjuncts, equation
+from verify.terms.matrices import WIDER_KINDS, is_of_kind, plus
+from verify.terms.term import Term, symbols_in
+
+if TYPE_CHECKING:
+    from verify.search.prover import Attempt, Prover
+
+
+def matrix_attempts(prover: "Prover", goal: Term) -> Iterator["Attempt"]:
+    if goal.op == "each":
+        yield partial(_entry_by_entry, prover, goal)
+    elif goal.op == "is":
+        yield from _of_a_kind(prover, goal)
+    elif _is_matrix_equation(goal):
+        for premises in _choices_of_premises(prover, goal):
+            yield partial(by_matrix_rules, goal, premises)
+        if values := _scalar_values(prover, goal):
+            yield partial(prover.by_equations, goal, values)
+        if all(size.op == "number" for size in goal.args[0].shape):
+            yield lambda: _by_equivalence(prover, by_entries(goal))
+        if any(part.op in ("entrywise", "unsigned") for part in parts_of(goal)):
+            yield partial(_entry_by_entry, prover.quick, goal)
+    elif goal.op == "not" and _is_matrix_equation(goal.args[0]):
+        yield lambda: prover.by_equations(goal, [by_entries(goal.args[0])])
+
+
+def _is_matrix_equation(formula: Term) -> bool:
+    return formula.op == "=" and formula.args[0].sort.base == "matrix"
+
+
+def _by_equivalence(prover: "Prover", equivalence: Theorem) -> Theorem:
+    return logic.detach(equivalence, prover.prove(equivalence.conclusion.args[1]))
+
+
+def _choices_of_premises(prover: "Prover", goal: Term) -> Iterator[list[Theorem]]:
+    """None, then the cited equations, then all. Short ones go first, as they tidy the long ones."""
+    known = _unconditional(prover, [*prover.knowledge, *prover.instances(goal)])
+    kinds = [
+        each for each in known if each.conclusion.op == "is" and _is_useful_kind(each.conclusion)
+    ]
+    cited = _unconditional(prover, prover.hints.cited)
+    tried = []
+    for theorems in ([], cited, known):
+        equations = [each for each in theorems if _is_matrix_equation(each.conclusion)]
+        equations.sort(key=lambda each: len(parts_of(each.conclusion.args[0])))
+        for premises in ([], [*kinds, *equations]):
+            if premises not in tried:
+                tried.append(premises)
+                yield premises
+
+
+def _is_useful_kind(formula: Term) -> bool:
+    return bool({"invertible", "symmetric"} & {*WIDER_KINDS.get(formula.value, [formula.value])})
+
+
+def _unconditional(prover: "Prover", theorems: Sequence[Theorem]) -> list[Theorem]:
+    """The theorems, with each implication about matrices whose condition is met taken apart."""
+    found = []
+    for each in theorems:
+        if each.conclusion.op != "implies":
+            found.append(each)
+        elif any(map(_is_matrix_equation, conjuncts(each.conclusion.args[1]))):
+            with suppress(NotShown):
+                condition = prover.quick.without_hints().prove(each.conclusion.args[0])
+                found += split(logic.detach(each, condition))
+    return found
+
+
+def _scalar_values(prover: "Prover", goal: Term) -> list[Theorem]:
+    """Known equations that give a value to a real symbol of the goal."""
+    symbols = {part for part in parts_of(goal) if part.op in ("variable", "run") and not part.shape}
+    return [
+        each
+        for each in prover.knowledge
+        if each.conclusion.op == "="
+        and each.conclusion.args[0] in symbols
+        and each.conclusion.args[0] not in parts_of(each.conclusion.args[1])
+    ]
+
+
+def _entry_by_entry(prover: "Prover", goal: Term) -> Theorem:
+    equivalence = at_every_entry(goal)
+    inner = replace(prover, knowledge=prover.knowledge.copy())
+    facts = [each for each in prover.knowledge if each.conclusion.op in ("each", "is")]
+    declared = (p for p in parts_of(goal) if p.sort.kind in ("positive", "nonnegative") and p.shape)
+    facts += [logic.of_its_kind(is_of_kind(p, p.sort.kind)) for p in declared if p.op == "variable"]
+    for fact in facts:
+        if fact.conclusion.op == "is":
+            if fact.conclusion.value not in ("positive", "nonnegative"):
+                continue
+            fact = rightwards(by_definition(fact.conclusion), fact)
+        everywhere = rightwards(at_every_entry(fact.conclusion), fact)
+        inner.knowledge.learn(logic.specialize(logic.specialize(everywhere, ROW), COLUMN))
+    return _by_equivalence(inner, equivalence)
+
+
+def _of_a_kind(prover: "Prover", goal: Term) -> Iterator["Attempt"]:
+    matrix, kind = goal.args[0], goal.value
+    yield partial(logic.of_its_kind, goal)
+    for each in prover.knowledge:
+        if each.conclusion.op == "is" and each.conclusion.args[0].shape == matrix.shape:
+            yield partial(logic.of_its_kind, goal, each)
+    for axiom in AXIOMS.values():
+        yield partial(_by_kind_axiom, prover, goal, axiom)
+    yield lambda: _by_equivalence(prover, by_definition(goal))
+    if kind == "invertible":
+        yield lambda: logic.of_its_kind(goal, prover.prove(is_of_kind(matrix, "orthogonal")))
+    if prover.rewrites:
+        for each in prover.knowledge:
+            if _is_matrix_equation(each.conclusion) and each.conclusion.args[0] in parts_of(matrix):
+                yield partial(prover.by_equations, goal, [each])
+        for other in _other_forms(matrix):
+            yield partial(_as_another, prover, goal, other)
+
+
+def _by_kind_axiom(prover: "Prover", goal: Term, axiom: Axiom) -> Theorem:
+    result = axiom.formula.args[1] if axiom.formula.op == "implies" else axiom.formula
+    fits = result.op == "is" and goal.value in WIDER_KINDS.get(result.value, [result.value])
+    values = match(result.args[0], goal.args[0], symbols_in(axiom.formula), {}) if fits else None
+    if values is None:
+        raise NotShown
+    theorem = logic.instantiate(by_axiom(axiom), values)
+    if theorem.conclusion.op == "implies":
+        theorem = logic.detach(theorem, prover.quick.prove(theorem.conclusion.args[0]))
+    return logic.of_its_kind(goal, theorem)
+
+
+def _other_forms(matrix: Term) -> Iterator[Term]:
+    while matrix.op == "named":
+        matrix = matrix.args[0]
+    if matrix.op == "sum":
+        yield plus(*matrix.args[::-1])
+    with suppress(NotShown):
+        yield Rewriter().expand(matrix).term()
+
+
+def _as_another(prover: "Prover", goal: Term, other: Term) -> Theorem:
+    same = prover.closed(by_matrix_rules(equation(goal.args[0], other), []))
+    return prover.quick.by_equations(goal, [same])

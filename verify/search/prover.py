@@ -1,0 +1,343 @@
+"""Finds the kernel's rules that prove one step. A wrong choice costs time, never soundness."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from verify.errors import InputError
+from verify.kernel import calculus, logic
+from verify.kernel.algebra import by_algebra
+from verify.kernel.arithmetic import Exact, NoValueError
+from verify.kernel.evaluation import Evaluation, by_arithmetic
+from verify.kernel.smt import by_smt
+from verify.kernel.theorem import NotShown, Theorem, require
+from verify.search import knowledge as rules
+from verify.search.floats import look_alike
+from verify.search.knowledge import Hints, Knowledge, is_weak, split
+from verify.search.matching import instances, parts_of
+from verify.search.matrix_steps import matrix_attempts
+from verify.search.relevance import EFFORTS, Unknowns, by_relevance, fact_instances
+from verify.terms.binding import applied, fresh_name
+from verify.terms.formulas import FALSE, RELATIONS, conjuncts, equation, negation
+from verify.terms.polynomials import canonical, polynomial
+from verify.terms.term import Term, free, variable
+
+Attempt = Callable[[], Theorem]
+
+# A statement about more constants than this goes to Arb at once, since Z3 would be slow.
+MOST_CONSTANTS_FOR_Z3 = 8
+DEEPEST = 24
+LATEST_UNFOLDED = 12
+
+
+@dataclass(frozen=True)
+class Prover:
+    """`rewrites` is how many more times a goal may be restated by equations before giving up."""
+
+    knowledge: Knowledge
+    hints: Hints = Hints()
+    efforts: Sequence[int] = EFFORTS
+    rewrites: int = 2
+    pending: tuple[Term, ...] = ()
+
+    @property
+    def quick(self) -> "Prover":
+        """For a goal that may well be false."""
+        return replace(self, efforts=EFFORTS[:1], rewrites=0)
+
+    def prove(self, goal: Term) -> Theorem:
+        """A theorem with this conclusion, under the knowledge's hypotheses. Raises NotShown."""
+        known = self.knowledge.lookup(goal)
+        if known and not is_weak(known):
+            return known
+        if goal.op in ("and", "named"):
+            return logic.restate(goal, *map(self.prove, conjuncts(goal)))
+        require(goal not in self.pending and len(self.pending) < DEEPEST, "it needs itself")
+        deeper = replace(self, pending=(*self.pending, goal))
+        for attempt in deeper._attempts(goal, known):
+            # An endless rewriting is one more way in which a rule does not apply.
+            with suppress(NotShown, RecursionError):
+                return logic.restate(goal, deeper.closed(attempt()))
+        raise NotShown("it was not shown to follow")
+
+    def closed(self, theorem: Theorem) -> Theorem:
+        """The theorem without the hypotheses that a rule added, each of which is proved."""
+        for hypothesis in theorem.hypotheses:
+            if hypothesis not in self.knowledge.hypotheses:
+                proof = self.knowledge.learn(self.prove(hypothesis))
+                theorem = rules.cut(theorem, hypothesis, proof)
+        return theorem
+
+    def supposing(self, condition: Term) -> "Prover":
+        inner = self.knowledge.copy()
+        hints = replace(self.hints, cited=[*self.hints.cited, *split(inner.suppose(condition))])
+        return replace(self, knowledge=inner, hints=hints, pending=())
+
+    def by_equations(self, goal: Term, equations: Sequence[Theorem]) -> Theorem:
+        """Proves what the goal becomes once each left side is replaced by its right."""
+        same = logic.replace(goal, *equations)
+        restated = same.conclusion.args[1]
+        require(canonical(restated) is not canonical(goal), "the equations change nothing")
+        return logic.detach(same, self.knowledge.learn(self.prove(restated)))
+
+    def instances(self, goal: Term) -> list[Theorem]:
+        """What is known of all values, at those that the goal and the cited steps mention."""
+        subjects = parts_of(goal, *(each.conclusion for each in self.hints.cited))
+        found = []
+        for general in (each for each in self.knowledge if each.conclusion.op == "forall"):
+            for values in instances(general.conclusion, subjects):
+                instance = general
+                with suppress(InputError, NotShown):
+                    for value in values:
+                        instance = logic.specialize(instance, value)
+                    found += split(self.quick.without_hints().closed(instance))
+        return found
+
+    def without_hints(self) -> "Prover":
+        return replace(self, hints=Hints())
+
+    def _attempts(self, goal: Term, known: Theorem | None) -> Iterator[Attempt]:
+        if not free(goal) and (truth := _truth(goal)) is not None:
+            yield from self._of_constants(goal, truth)
+            return
+        if unfolded := self._unfoldings(goal):
+            yield lambda: self.by_equations(goal, unfolded)
+        is_real = goal.op in RELATIONS and goal.args[0].sort.base == "real"
+        if is_real and goal.op == "=":
+            yield lambda: by_algebra(goal)
+        if slopes := [part for part in parts_of(goal) if part.op == "derivative"]:
+            yield lambda: self.by_equations(goal, [self._slope(part) for part in slopes])
+        if not _is_about_reals(goal):
+            yield from self._by_its_form(goal)
+            yield from self._by_implications(goal)
+        for usable in self._strongest_first():
+            if is_real:
+                yield lambda usable=usable: usable._restated(goal)  # type: ignore[misc]
+            yield lambda usable=usable: usable._by_z3(goal)  # type: ignore[misc]
+        if self.rewrites:
+            again = replace(self, rewrites=self.rewrites - 1)
+            yield lambda: again.by_equations(goal, self._cited_equations())
+            yield lambda: again.by_equations(goal, again._equal_lambdas(goal))
+
+    def _of_constants(self, goal: Term, truth: bool) -> Iterator[Attempt]:
+        if not truth:
+            # Only a case that cannot arise has false consequences.
+            if self.knowledge.hypotheses:
+                yield lambda: self._by_z3(FALSE, instead_of=goal)
+            return
+        if is_weak(certified := by_arithmetic(goal)):
+            yield lambda: by_algebra(goal)
+            if _is_about_reals(goal) and len(Unknowns([goal]).parts) <= MOST_CONSTANTS_FOR_Z3:
+                yield lambda: next(self.quick._strongest_first())._by_z3(goal)
+        yield lambda: certified
+
+    def _by_its_form(self, goal: Term) -> Iterator[Attempt]:
+        match goal.op:
+            case "implies":
+                yield lambda: self._implication(*goal.args)
+            case "iff":
+                ways = (goal.args, goal.args[::-1])
+                yield lambda: rules.both_ways(
+                    self._implication(*ways[0]), self._implication(*ways[1]), goal
+                )
+            case "forall":
+                yield lambda: self._for_all(goal)
+            case "not" if goal.args[0].op == "forall":
+                yield lambda: self._counterinstance(goal.args[0])
+            case "continuous":
+                yield lambda: calculus.is_continuous(goal)
+            case "differentiable":
+                yield lambda: calculus.differentiate(*goal.args)
+            case "tends":
+                yield lambda: self._limit(goal)
+                yield lambda: self.by_equations(goal, [self._same_sequence(goal.args[0])])
+        for instance in self.instances(goal):
+            yield lambda instance=instance: instance  # type: ignore[misc]
+        yield from matrix_attempts(self, goal)
+
+    def _by_implications(self, goal: Term) -> Iterator[Attempt]:
+        for each in (*self.knowledge, *self.instances(goal)):
+            if each.conclusion.op == "implies":
+                condition, result = each.conclusion.args
+                if canonical(goal) in map(canonical, conjuncts(result)):
+                    yield lambda e=each, c=condition: logic.detach(e, self.prove(c))  # type: ignore[misc]
+
+    def _implication(self, condition: Term, result: Term) -> Theorem:
+        return logic.discharge(self.supposing(condition).prove(result), condition)
+
+    def _for_all(self, goal: Term) -> Theorem:
+        (symbol,), _ = goal.args[0].value
+        if self.knowledge.constrains(symbol):
+            symbol = self.fresh(symbol, goal)
+        return logic.generalize(self.prove(applied(goal.args[0], symbol)), symbol)
+
+    def fresh(self, symbol: Term, *terms: Term) -> Term:
+        taken = {name for term in (*terms, *self.knowledge.theorems) for name in term.variables}
+        return variable(fresh_name(symbol.value, taken), symbol.sort)
+
+    def _counterinstance(self, general: Term) -> Theorem:
+        """That not all values meet it, or, which is the same, that some value meets its denial."""
+        require(self.hints.values, "no value is given")
+        value, *later = self.hints.values
+        instance = logic.specialize(logic.assume(general), value)
+        inner = replace(self, hints=replace(self.hints, values=later))
+        if instance.conclusion.op == "not":
+            denial = rules.doubly_negated(inner.prove(instance.conclusion.args[0]))
+        else:
+            denial = inner.prove(negation(instance.conclusion))
+        return rules.contrapose(logic.discharge(instance, general), denial)
+
+    def _unfoldings(self, goal: Term) -> list[Theorem]:
+        """The equations for a run's values at the time 0, and at a time such as t + 1."""
+        found = []
+        for part in (part for part in parts_of(goal) if part.op == "run"):
+            time = polynomial(part.args[-1])
+            if not time or 1 <= time.get(frozenset(), 0) <= LATEST_UNFOLDED:
+                with suppress(NotShown):
+                    found.append(self.quick.without_hints().closed(logic.unfold(part)))
+        return found
+
+    def _slope(self, part: Term) -> Theorem:
+        return split(self.closed(calculus.differentiate(*part.args)))[-1]
+
+    def _limit(self, goal: Term) -> Theorem:
+        known = (*self.knowledge, *self.instances(goal))
+        time = goal.args[0].value[0][0]
+        limits = [k for k in known if k.conclusion.op == "tends" and time not in free(k.conclusion)]
+        parts = {*map(canonical, parts_of(goal.args[0].value[1]))}
+        near = [k for k in limits if canonical(applied(k.conclusion.args[0], time)) in parts]
+        return calculus.pass_limits(goal, near)
+
+    def _same_sequence(self, sequence: Term) -> Theorem:
+        time, body = sequence.value
+        return logic.abstract(logic.replace(body, *self._cited_equations()), time)
+
+    def _cited_equations(self) -> list[Theorem]:
+        return [each for each in self.hints.cited if each.conclusion.op == "="]
+
+    def _equal_lambdas(self, goal: Term) -> list[Theorem]:
+        """Equations that make a lambda of the goal one that stands elsewhere under the same operation."""
+
+        def lambdas(*terms: Term) -> dict[tuple[str, Term], None]:
+            ops = {"tends": "forall", "integrable": "normal mean", "differentiable": "derivative"}
+            parts = (p for p in parts_of(*terms) if p.op not in ("named", "forall", "run"))
+            return {
+                (ops.get(p.op, p.op), a): None for p in parts for a in p.args if a.op == "lambda"
+            }
+
+        own, others = lambdas(goal), lambdas(*(each.conclusion for each in self.hints.cited))
+        found, kept = [], {canonical(function) for _, function in others}
+        for op, first in (key for key in own if canonical(key[1]) not in kept):
+            for second in (f for o, f in (*others, *own) if o == op and canonical(f) in kept):
+                with suppress(NotShown, InputError):
+                    found.append(self._equal_bodies(first, second))
+                    break
+            else:
+                kept.add(canonical(first))
+        return found
+
+    def _equal_bodies(self, first: Term, second: Term) -> Theorem:
+        sorts = ([symbol.sort[:4] for symbol in each.value[0]] for each in (first, second))
+        require(next(sorts) == next(sorts), "they take different values")
+        symbols = [
+            self.fresh(s, first, second) if self.knowledge.constrains(s) or s in free(second) else s
+            for s in first.value[0]
+        ]
+        bodies = equation(applied(first, *symbols), applied(second, *symbols))
+        return logic.abstract(replace(self, efforts=EFFORTS[:2]).prove(bodies), symbols)
+
+    def _strongest_first(self) -> Iterator["Prover"]:
+        strong = {
+            formula: each for formula, each in self.knowledge.theorems.items() if not is_weak(each)
+        }
+        if len(strong) < len(self.knowledge.theorems):
+            hints = replace(
+                self.hints, cited=[each for each in self.hints.cited if not is_weak(each)]
+            )
+            yield replace(self, knowledge=Knowledge(self.knowledge.hypotheses, strong), hints=hints)
+        yield self
+
+    def _restated(self, goal: Term) -> Theorem:
+        """From a known relation whose sides differ by as much, as an identity shows."""
+        if known := self.knowledge.lookup(goal):
+            return known
+        gap, mirrored = goal.args[0] - goal.args[1], goal.op.translate(str.maketrans("<>", "><"))
+        for each in (*self.hints.cited, *self.knowledge):
+            other = each.conclusion
+            for op, (left, right) in (
+                ((goal.op, other.args[:2]), (mirrored, other.args[1::-1]))
+                if other.op in RELATIONS
+                else ()
+            ):
+                if other.op == op and left.sort.base == "real" and look_alike(gap, left - right):
+                    with suppress(NotShown):
+                        same = self.closed(by_algebra(equation(gap, left - right)))
+                        return by_smt(goal, [each, same], [], "smt", EFFORTS[-1])
+        raise NotShown
+
+    def _by_z3(self, goal: Term, instead_of: Term | None = None) -> Theorem:
+        cited, known = self.hints.cited, [*self.knowledge, *self.instances(goal)]
+        # Facts are applied to what the step mentions, or else the pairs would swamp Z3.
+        subjects = [
+            goal,
+            *(each.conclusion for each in (known if goal is FALSE and not cited else cited)),
+        ]
+        unknowns = Unknowns([goal, *(each.conclusion for each in (*cited, *known))])
+        known += fact_instances(self.hints.facts, subjects, unknowns)
+        known += self._equal_unknowns(unknowns)
+        theorem = by_relevance(goal, cited, known, unknowns, self.efforts)
+        if instead_of is None:
+            return theorem
+        return by_smt(instead_of, [theorem], [], "smt", EFFORTS[0])
+
+    def _equal_unknowns(self, unknowns: Unknowns) -> list[Theorem]:
+        """Equations between parts that are written differently, such as two spellings of Φ(z)."""
+        groups: dict[str, dict[Term, Term]] = {}
+        for part, key in unknowns.parts.items():
+            if part.args and part.sort.base == "real":
+                groups.setdefault(part.op, {}).setdefault(key, part)
+        found = []
+        for group in groups.values():
+            joined: set[Term] = set()
+            for first, second in combinations(group.values(), 2):
+                if (
+                    second not in joined
+                    and look_alike(first, second)
+                    and (same := self._plainly_equal(first, second))
+                ):
+                    joined.add(second)
+                    found.append(same)
+                    unknowns.relate([first, second], same.conclusion)
+        return found
+
+    def _plainly_equal(self, first: Term, second: Term) -> Theorem | None:
+        try:
+            if canonical(first) is canonical(second):
+                return logic.restate(equation(first, second), logic.replace(first))
+            theorem = by_algebra(equation(first, second))
+        except NotShown:
+            return None
+        for hypothesis in theorem.hypotheses:
+            known = self.knowledge.lookup(hypothesis)
+            theorem = (
+                rules.cut(theorem, hypothesis, known)
+                if known
+                else logic.discharge(theorem, hypothesis)
+            )
+        return theorem
+
+
+def _truth(formula: Term) -> bool | None:
+    try:
+        return Evaluation(Exact()).truth(formula)
+    except NoValueError:
+        return None
+
+
+def _is_about_reals(formula: Term) -> bool:
+    if formula.op in RELATIONS:
+        return formula.args[0].sort.base == "real"
+    if formula.op in ("and", "or", "not", "implies", "iff"):
+        return all(map(_is_about_reals, formula.args))
+    return _is_about_reals(formula.args[0]) if formula.op == "named" else formula.op == "integer"

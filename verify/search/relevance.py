@@ -1,0 +1,164 @@
+"""Chooses what Z3 is told: the nearest knowledge first, and abbreviations closed for longest."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import permutations
+
+from verify.kernel import logic
+from verify.kernel.axioms import AXIOMS, Axiom, by_axiom
+from verify.kernel.smt import Engine, HasModel, abstraction, by_smt, meaning
+from verify.kernel.theorem import NotShown, Theorem
+from verify.search.knowledge import split
+from verify.search.matching import parts_of
+from verify.terms.formulas import declared_sort
+from verify.terms.functions import FUNCTIONS
+from verify.terms.kinks import KINKS
+from verify.terms.notation import written
+from verify.terms.polynomials import canonical
+from verify.terms.term import Term, symbols_in
+
+# Z3's own count of work, so that an answer does not depend on how busy the machine is.
+EFFORTS = (10_000, 100_000, 1_000_000)
+ENGINES: tuple[Engine, ...] = ("nlsat", "smt")
+
+Keys = frozenset[Term]
+
+
+def keys_of(formula: Term) -> Keys:
+    return frozenset(abstraction(formula).parts.values())
+
+
+class Unknowns:
+    """The unknowns that some formulas are made of, however deep, and what each is made of."""
+
+    def __init__(self, formulas: Iterable[Term]) -> None:
+        self.parts: dict[Term, Term] = {}
+        self.ingredients: dict[Term, set[Term]] = {}
+        self.add(formulas)
+
+    def add(self, formulas: Iterable[Term]) -> None:
+        for formula in formulas:
+            for part, key in abstraction(formula).parts.items():
+                if part not in self.parts:
+                    self.parts[part] = key
+                    inner = part.args[:1] if part.op == "named" else part.args
+                    inner = tuple(arg for arg in inner if arg.sort.base == "real")
+                    self.ingredients.setdefault(key, set()).update(*map(keys_of, inner))
+                    self.add(inner)
+
+    def relate(self, parts: Iterable[Term], formula: Term) -> None:
+        """Whenever one of these parts matters to a goal, so does the rest of the formula."""
+        self.add([formula])
+        for part in parts:
+            for key in keys_of(part):
+                self.ingredients.setdefault(key, set()).update(keys_of(formula))
+
+    def widened(self, keys: Keys) -> Iterator[Keys]:
+        while True:
+            yield keys
+            closed = frozenset(key for key in keys if key.op != "named")
+            for opened in (closed, keys):
+                wider = keys.union(*(self.ingredients[key] for key in opened))
+                if wider != keys:
+                    break
+            else:
+                return
+            keys = wider
+
+    def opened(self, keys: Keys) -> tuple[Term, ...]:
+        """The parts whose meanings need no other unknowns."""
+        return tuple(
+            part
+            for part, key in self.parts.items()
+            if key in keys and meaning(part) and all(keys_of(m) <= keys for m in meaning(part))
+        )
+
+
+def by_relevance(
+    goal: Term,
+    cited: Sequence[Theorem],
+    known: Sequence[Theorem],
+    unknowns: Unknowns,
+    efforts: Sequence[int],
+) -> Theorem:
+    core = frozenset().union(keys_of(goal), *(keys_of(each.conclusion) for each in cited))
+    *_, everything = unknowns.widened(core.union(*(keys_of(each.conclusion) for each in known)))
+    problems = {}
+    for keys in (*unknowns.widened(core), everything):
+        near = (each for each in known if each not in cited and keys_of(each.conclusion) <= keys)
+        problems[(*near, *cited), unknowns.opened(keys)] = any(
+            declared_sort(k).integer for k in keys
+        )
+    remaining = list(problems)
+    for effort in efforts:
+        for problem in list(remaining):
+            for engine in ENGINES:
+                try:
+                    return by_smt(goal, *problem, engine, effort)
+                except HasModel:
+                    if engine == "smt" or not problems[problem]:
+                        # Every narrower problem has a model too.
+                        del remaining[: remaining.index(problem) + 1]
+                        break
+                except NotShown:
+                    pass
+    raise NotShown("it was not shown to follow")
+
+
+def calls_in(terms: Iterable[Term]) -> list[Term]:
+    """The calls that a fact could be about."""
+    return [part for part in parts_of(*terms) if _is_call(part)]
+
+
+def _is_call(part: Term) -> bool:
+    return part.op == "pow" or (part.op in FUNCTIONS and part.op not in (*KINKS, "sqrt", "sign"))
+
+
+def fact_instances(
+    facts: Sequence[Axiom], subjects: Sequence[Term], unknowns: Unknowns
+) -> list[Theorem]:
+    """Each fact at the arguments, or pairs of arguments, that its functions have in the subjects."""
+    found: list[Theorem] = []
+    # Facts of one variable go first, so that Φ(−x) is there to be compared.
+    for fact in sorted(facts, key=lambda fact: len(symbols_in(fact.formula))):
+        symbols, functions = (
+            symbols_in(fact.formula),
+            {call.op for call in calls_in([fact.formula])},
+        )
+        calls = [
+            c for c in calls_in([*subjects, *(f.conclusion for f in found)]) if c.op in functions
+        ]
+        if functions == {"pow"}:
+            choices: Iterable[Sequence[Term]] = (call.args for call in calls)
+        else:
+            arguments = {canonical(call.args[0]): call.args[0] for call in reversed(calls)}
+            choices = permutations(reversed(arguments.values()), len(symbols))
+        for chosen in choices:
+            instance = logic.instantiate(by_axiom(fact), dict(zip(symbols, chosen, strict=True)))
+            for part in split(instance):
+                found.append(part)
+                own = calls_in([part.conclusion]) if len(symbols) == 1 else ()
+                unknowns.relate(own, part.conclusion)
+    return found
+
+
+def applies_to_calls(fact: Axiom) -> bool:
+    """Whether `using` can apply the fact by itself."""
+    symbols = symbols_in(fact.formula)
+    plain = all(symbol.op == "variable" and symbol.sort.base == "real" for symbol in symbols)
+    return plain and bool(calls_in([fact.formula]))
+
+
+def advice(goal: Term, cited: Sequence[Axiom]) -> str:
+    """Which terms were opaque, and the facts that speak of them."""
+    calls = calls_in([goal])
+    functions = {call.op for call in calls}
+    helpful = [
+        f"facts.{key}"
+        for key, fact in AXIOMS.items()
+        if fact not in cited
+        and applies_to_calls(fact)
+        and any(call.op in functions for call in calls_in([fact.formula]))
+    ]
+    opaque = list(dict.fromkeys(written(call)[:60] for call in calls))
+    text = f". To Z3 these are unknown numbers: {', '.join(opaque[:6])}" if opaque else ""
+    return text + (f". These facts might help: {', '.join(helpful)}" if helpful else "")

@@ -1,0 +1,82 @@
+"""The formulas that say where a term or a formula is defined."""
+
+from verify.terms.analysis import WHOLE, counter_of, state_at, updates_and_starts
+from verify.terms.binding import applied, function_of, substitute
+from verify.terms.domain import ALLOWED_SIGNS, needs
+from verify.terms.formulas import (
+    SIGN_RELATIONS,
+    all_of,
+    compare,
+    conjuncts,
+    for_all,
+    implies,
+    membership,
+)
+from verify.terms.matrices import entrywise, is_of_kind
+from verify.terms.polynomials import polynomial
+from verify.terms.term import ONE, ZERO, Term, bottom_up, free, make, steps
+
+
+@bottom_up
+def defined(part: Term, inner: list[tuple[Term, ...]]) -> tuple[Term, ...]:
+    """All that must hold. What a formula says only under a condition needs it only there."""
+    found = [condition for conditions in inner for condition in conditions]
+    if part.op == "implies":
+        found = [*inner[0], *(implies(part.args[0], condition) for condition in inner[1])]
+    elif part.op == "and":
+        guard = all_of(*(each for each in conjuncts(part) if not defined(each)))
+        found = [implies(guard, condition) for condition in found]
+    elif part.op == "run":
+        found += _along_the_run(part)
+    elif part.op in ("gradient", "derivative", "continuous", "differentiable"):
+        found += defined(applied(*part.args))
+    elif part.op in ("forall", "tends", "mean", "normal mean", "integrable"):
+        parameters, body = part.args[0].value
+        found += [_everywhere(parameters, condition) for condition in defined(body)]
+    return tuple(dict.fromkeys([*found, *_own(part)]))
+
+
+def operations_defined(term: Term) -> list[Term]:
+    """What the rules of algebra need. To them a run, a mean or a limit is just some value."""
+    found = []
+    for part in steps(term):
+        found += operations_defined(applied(*part.args)) if part.op == "gradient" else _own(part)
+    return list(dict.fromkeys(found))
+
+
+def _own(part: Term) -> list[Term]:
+    found = [
+        compare(term, SIGN_RELATIONS[sign], ZERO)
+        for term, sign, _ in needs(part)
+        if term.op != "number" or make("sign", term).value not in ALLOWED_SIGNS[sign]
+    ]
+    if part.op in ("inverse", "matrix power"):
+        kind = "invertible" if part.op == "inverse" else "positive-definite"
+        found.append(is_of_kind(part.args[0], kind))
+    elif part.op in ("entrywise", "each"):
+        parameters, body = part.args[0].value
+        for condition in defined(body):
+            varies = not free(condition).isdisjoint(parameters)
+            each = entrywise(function_of(parameters, condition), *part.args[1:])
+            found.append(each if varies else condition)
+    if part.op != "function":
+        shrinking = (size for size in part.shape if min(polynomial(size).values(), default=-1) < 0)
+        found += [compare(size, ">=", ONE) for size in shrinking]
+    return found
+
+
+def _along_the_run(value: Term) -> list[Term]:
+    time = value.args[-1]
+    plainly_whole = time.op == "variable" and time.sort[:4] == WHOLE[:4]
+    found = [] if plainly_whole else membership(WHOLE, time)
+    for update in updates_and_starts(value)[0]:
+        (parameters, body), counter = update.value, counter_of(value)
+        values = dict(zip(parameters, [counter, *state_at(value, counter)], strict=True))
+        found += [_everywhere([counter], substitute(c, values)) for c in defined(body)]
+    return found
+
+
+def _everywhere(symbols: tuple[Term, ...] | list[Term], condition: Term) -> Term:
+    for symbol in reversed(symbols):
+        condition = for_all(symbol, condition) if symbol in free(condition) else condition
+    return condition

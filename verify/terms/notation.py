@@ -1,0 +1,193 @@
+"""Any term or formula as text for a reader, with the abbreviations and runs that it uses."""
+
+from verify.terms.analysis import counter_of, state_at, updates_and_starts
+from verify.terms.binding import applied, fresh_name
+from verify.terms.formulas import RELATIONS, SIGN_RELATIONS
+from verify.terms.polynomials import canonical
+from verify.terms.printing import (
+    ATOM,
+    POWER,
+    PRODUCT,
+    RELATION,
+    STATEMENT,
+    SUM,
+    Text,
+    added,
+    at_least,
+    show_part,
+)
+from verify.terms.term import ONE, Term, Where, free, steps
+
+# Each operation's form, how tightly its arguments must bind, and how tightly it binds itself.
+_FORMS = {
+    **{relation: (f"{{}} {relation} {{}}", SUM, RELATION) for relation in RELATIONS},
+    "not": ("not {}", ATOM, RELATION),
+    "implies": ("{} implies {}", RELATION, STATEMENT),
+    "iff": ("{} exactly when {}", RELATION, STATEMENT),
+    "integer": ("{} is an integer", SUM, RELATION),
+    "eye": ("I", ATOM, ATOM),
+    "zeros": ("0", ATOM, ATOM),
+    "product": ("{} {}", PRODUCT, PRODUCT),
+    "kron": ("{} ⊗ {}", PRODUCT, RELATION),
+    "transpose": ("{}ᵀ", ATOM, POWER),
+    "inverse": ("{}⁻¹", ATOM, POWER),
+    "matrix power": ("{}^{}", ATOM, POWER),
+    "stack": ("[{}; {}]", STATEMENT, ATOM),
+    "blocks": ("diag({}, {})", STATEMENT, ATOM),
+    "unsigned": ("|{}|", STATEMENT, ATOM),
+    "entry": ("{}[{}, {}]", ATOM, ATOM),
+}
+# The same for operations on a lambda: its parameters, its body, then the other arguments.
+_BINDERS = {
+    "forall": ("for all {}: {}", STATEMENT),
+    "tends": ("{1} → {2} as {0} → ∞", STATEMENT),
+    "continuous": ("({} ↦ {}) is continuous at {}", RELATION),
+    "differentiable": ("({} ↦ {}) is differentiable at {}", RELATION),
+    "derivative": ("({} ↦ {})′({})", ATOM),
+    "gradient": ("∇({} ↦ {})({})", ATOM),
+    "mean": ("E[{1} for {0} ~ {2}]", ATOM),
+    "normal mean": ("E[{1} for {0} ~ N(0, 1)]", ATOM),
+    "integrable": ("E[{1} for {0} ~ N(0, 1)] is finite", RELATION),
+}
+_OWN_WAY = ("named", "run", "entrywise", "each", "not", "lambda")
+
+
+class Notation:
+    """Writes terms, giving different things different names, and collects their `definitions`."""
+
+    def __init__(self, *terms: Term) -> None:
+        self.definitions: list[str] = []
+        self._taken = {symbol.value for term in terms for symbol in free(term)}
+        self._names: dict[object, str] = {}
+        self._done: dict[Term, Text] = {}
+
+    def write(self, term: Term) -> str:
+        return self._text(term)[0].replace("**", "^")
+
+    def declared(self, symbol: Term) -> str:
+        """A symbol with its sort."""
+        sort, name = symbol.sort, _plain(symbol.value)
+        if symbol.op == "function":
+            name += "(…)"
+        if sort.base == "real":
+            sign = f" {SIGN_RELATIONS[sort.kind]} 0" if sort.kind in SIGN_RELATIONS else ""
+            return f"{'integer ' * sort.integer}{name}{sign}"
+        shape = "×".join(at_least(self._text(size), ATOM) for size in sort.shape)
+        kind = "law of " if sort.base == "law" else f"{sort.kind} ".removeprefix("general ")
+        return f"{name} ({kind}{shape})"
+
+    def _text(self, term: Term) -> Text:
+        for part in steps(term, Where(lambda part: part in self._done or part.op in _OWN_WAY)):
+            self._done[part] = self._part(part)
+        if term not in self._done:
+            self._done[term] = self._special(term)
+        return self._done[term]
+
+    def _part(self, part: Term) -> Text:
+        if part.op in _BINDERS:
+            return self._binder(part)
+        args = [self._text(arg) for arg in part.args]
+        texts = [text for text, _ in args]
+        if part.op in _FORMS:
+            form, inner, outer = _FORMS[part.op]
+            return form.format(*(at_least(arg, inner) for arg in args)), outer
+        match part.op:
+            case "variable" | "function":
+                return _plain(part.value), ATOM
+            case "prose":
+                return part.value, RELATION
+            case "and" | "or":
+                joined = f" {part.op} ".join(at_least(arg, RELATION) for arg in args)
+                return joined or str(part.op == "and").lower(), STATEMENT
+            case "is":
+                return f"{texts[0]} is {part.value}", RELATION
+            case "call":
+                return f"{texts[0]}({', '.join(texts[1:])})", ATOM
+            case "sum":
+                return added(at_least(args[0], SUM), at_least(args[1], SUM)), SUM
+            case "scale":
+                factor = "-" if part.args[0] is -ONE else f"{at_least(args[0], PRODUCT)} "
+                return factor + at_least(args[1], PRODUCT), SUM if factor[0] == "-" else PRODUCT
+            case "explicit":
+                width = int(part.shape[1].value)
+                rows = (", ".join(texts[i : i + width]) for i in range(0, len(texts), width))
+                return f"[{'; '.join(rows)}]", ATOM
+        return show_part(part, args)
+
+    def _binder(self, part: Term) -> Text:
+        (parameters, body), (form, binding) = part.args[0].value, _BINDERS[part.op]
+        others = [self.write(arg) for arg in part.args[1:]]
+        if part.op == "gradient":
+            nabla = "∇²" if part.value == 2 else "∇"
+            if body.op in ("call", "named") and body.args[1 + (body.op == "named") :] == parameters:
+                return f"{nabla}{self.write(body).partition('(')[0]}({others[0]})", ATOM
+            form = form.replace("∇", nabla)
+        names = map(self.declared if part.op == "forall" else self.write, parameters)
+        return form.format(", ".join(names), self.write(body), *others), binding
+
+    def _special(self, part: Term) -> Text:
+        if part.op == "named":
+            return self._abbreviation(part), ATOM
+        if part.op == "lambda":
+            return (
+                f"{', '.join(map(self.write, part.value[0]))} ↦ {self.write(part.value[1])}",
+                STATEMENT,
+            )
+        if part.op == "run":
+            return f"{self._state_names(part)[part.value]}[{self.write(part.args[-1])}]", ATOM
+        if part.op == "not":
+            (inner,) = part.args
+            if inner.op == "forall" and inner.args[0].value[1].op == "not":
+                (symbol,), body = inner.args[0].value
+                return f"for some {self.declared(symbol)}: {self.write(body.args[0])}", STATEMENT
+            return self._part(part)
+        (parameters, body), matrices = part.args[0].value, part.args[1:]
+        places = (
+            f"{self.write(p)} in {self.write(m)}" for p, m in zip(parameters, matrices, strict=True)
+        )
+        word = "each" if part.op == "entrywise" else "every"
+        return f"{word}({self.write(body)} for {', '.join(places)})", ATOM
+
+    def _abbreviation(self, part: Term) -> str:
+        meaning, *arguments = part.args[1:] or part.args
+        parameters, body = meaning.value if arguments else ((), meaning)
+        key = part.value, canonical(meaning)
+        if key not in self._names:
+            self._names[key] = self._new_name(part.value)
+            self.definitions.append(
+                f"{self._called(self._names[key], *parameters)} = {self.write(body)}"
+            )
+        return self._called(self._names[key], *arguments)
+
+    def _called(self, name: str, *arguments: Term) -> str:
+        return f"{name}({', '.join(map(self.write, arguments))})" if arguments else name
+
+    def _state_names(self, value: Term) -> list[str]:
+        updates, starts = updates_and_starts(value)
+        time, state = counter_of(value), updates[0].value[0][1:]
+        rule = tuple(map(canonical, value.args[:-1]))
+        if (rule, 0) not in self._names:
+            self._names |= {(rule, i): self._new_name(s.value) for i, s in enumerate(state)}
+            for index, (update, start) in enumerate(zip(updates, starts, strict=True)):
+                following = applied(update, time, *state_at(value, time))
+                name, first, then = (
+                    self._names[rule, index],
+                    self.write(start),
+                    self.write(following),
+                )
+                self.definitions.append(f"{name}[0] = {first}, {name}[{time.value} + 1] = {then}")
+        return [self._names[rule, index] for index in range(len(state))]
+
+    def _new_name(self, wanted: str) -> str:
+        name = fresh_name(_plain(wanted), self._taken)
+        self._taken.add(name)
+        return name
+
+
+def written(term: Term) -> str:
+    return Notation(term).write(term)
+
+
+def _plain(name: str) -> str:
+    """A name may be LaTeX."""
+    return "".join(character for character in name if character not in "\\{}")
