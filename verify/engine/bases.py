@@ -1,6 +1,10 @@
-"""Orthogonal changes of basis in the space of parameters."""
+"""Orthogonal changes of basis, and input frames that turn with a problem.
+
+A rotation acts on a vector, or on each row of a matrix. Its arrays may be NumPy's or PyTorch's.
+"""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -14,40 +18,52 @@ _INDEPENDENT = 1e-4
 class DenseRotation:
     matrix: Array
 
-    def apply(self, vector: Array) -> Array:
-        return self.matrix @ vector
+    def apply(self, rows: Array) -> Array:
+        return rows @ self.matrix.T
 
-    def undo(self, vector: Array) -> Array:
-        return vector @ self.matrix
+    def undo(self, rows: Array) -> Array:
+        return rows @ self.matrix
 
 
+@dataclass(frozen=True, eq=False)
 class Reflections:
-    """An orthogonal p×p matrix whose first r columns are ± those given, in O(pr) memory.
+    """The orthogonal p×p matrix I − Y T Yᵀ, kept in O(pr) memory."""
 
-    It is the Q of their Householder factorization, kept as I − Y T Yᵀ. It does not depend on the
-    signs of the given columns.
+    normals: Array
+    mixing: Array
+
+    def apply(self, rows: Array) -> Array:
+        turned: Array = rows - rows @ self.normals @ self.mixing.T @ self.normals.T
+        return turned
+
+    def undo(self, rows: Array) -> Array:
+        turned: Array = rows - rows @ self.normals @ self.mixing @ self.normals.T
+        return turned
+
+
+Rotation: TypeAlias = DenseRotation | Reflections
+
+
+def completed(columns: Array) -> Reflections:
+    """The Q of these orthonormal columns' Householder factorization.
+
+    Its first columns are ± those given, and it does not depend on their signs.
     """
+    packed, _ = np.linalg.qr(columns, mode="raw")
+    normals = np.tril(packed.T, -1) + np.eye(*columns.shape)
+    overlaps = normals.T @ normals
+    return Reflections(normals, np.linalg.inv(np.triu(overlaps) - np.diag(np.diag(overlaps)) / 2))
 
-    def __init__(self, columns: Array) -> None:
-        packed, _ = np.linalg.qr(columns, mode="raw")
-        self._normals = np.tril(packed.T, -1) + np.eye(*columns.shape)
-        overlaps = self._normals.T @ self._normals
-        self._mixing = np.linalg.inv(np.triu(overlaps) - np.diag(np.diag(overlaps)) / 2)
 
-    def apply(self, vector: Array) -> Array:
-        turned: Array = vector - self._normals @ (self._mixing @ (vector @ self._normals))
-        return turned
-
-    def undo(self, vector: Array) -> Array:
-        turned: Array = vector - self._normals @ (vector @ self._normals @ self._mixing)
-        return turned
+def frame_along(rows: Array) -> Array:
+    """The orthogonal Q, with a positive diagonal in R, of independent rows. It turns with them."""
+    frame, triangle = np.linalg.qr(rows.T, mode="complete")
+    frame[:, : len(rows)] *= np.where(np.diag(triangle) < 0, -1, 1)
+    return frame
 
 
 def input_frame(rows: Array) -> tuple[Array, int]:
-    """An orthogonal matrix that turns with the rows, and how many of its columns they decide.
-
-    It is the Q, with a positive diagonal in R, of the first rows that are independent.
-    """
+    """The frame along the first rows that are independent, and how many those are."""
     dimension = rows.shape[1]
     lengths = np.linalg.norm(rows, axis=1)
     directions = rows[lengths > 0] / lengths[lengths > 0, None]
@@ -60,6 +76,4 @@ def input_frame(rows: Array) -> tuple[Array, int]:
         chosen.append(int(np.argmax(shares > _INDEPENDENT)))
         newest = outside[chosen[-1]] / shares[chosen[-1]]
         outside -= np.outer(outside @ newest, newest)
-    frame, triangle = np.linalg.qr(directions[chosen].T, mode="complete")
-    frame[:, : len(chosen)] *= np.sign(np.diag(triangle))
-    return frame, len(chosen)
+    return frame_along(directions[chosen]), len(chosen)

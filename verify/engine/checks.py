@@ -68,3 +68,8 @@ def fits_in_memory(floats: int, what: str, advice: str) -> None:
             f"{what} would need {8 * floats / 2**30:,.1f} GiB of memory, and the limit is "
             f"{MEMORY_LIMIT // 2**30} GiB: {advice}"
         )
+
+
+def dwarfs(eps: float, mean_square: float) -> bool:
+    """Whether adding eps to the squared gradients leaves their root within about 0.5%."""
+    return eps > 100 * mean_square > 0

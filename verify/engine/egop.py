@@ -13,23 +13,20 @@ import numpy as np
 
 from verify.engine import checks
 from verify.engine.arrays import Array, Params, flatten, unflatten
-from verify.engine.bases import DenseRotation, Reflections, input_frame
+from verify.engine.bases import DenseRotation, Rotation, completed, input_frame
 from verify.engine.loop import iterates
 from verify.engine.networks import turn_first_layer
 from verify.engine.objectives import Objective
 from verify.engine.optimizers import Optimizer
-from verify.errors import InputError
+from verify.engine.spectra import RESOLUTION, decompose, repetition_doubts, sample_count
 from verify.results import OnProgress, ignore_progress
 
-# Singular values closer than this share of the largest count as equal.
-RESOLUTION = 1e-9
-SAMPLES_PER_RANK = 4
 _SAMPLE_STREAM = 2
 
 
 @dataclass(frozen=True)
 class Egop:
-    samples: int | None = None  # M; by default one a parameter, or SAMPLES_PER_RANK a rank
+    samples: int | None = None  # M; by default one a parameter, or four a rank
     scale: float = 1.0  # the standard deviation of ρ
     by_layer: bool = False  # a basis for each array
     rank: int | None = None  # find only this many eigenvectors
@@ -50,7 +47,7 @@ class Egop:
 class Basis:
     """The orthogonal V of θ = Vθ̃. Coordinates θ̃ have the shapes of the parameters."""
 
-    blocks: list[tuple[slice, DenseRotation | Reflections]]
+    blocks: list[tuple[slice, Rotation]]
     frame: Array | None  # the blocks act on parameters whose inputs are in this frame
     spectra: list[Array]  # each block's eigenvalues, largest first
     warnings: tuple[str, ...]
@@ -83,7 +80,7 @@ def find_basis(
     """The eigenbasis of the EGOP at the given points, or at points drawn from the seed."""
     sizes = [array.size for array in start]
     widths = sizes if egop.by_layer else [sum(sizes)]
-    count = _sample_count(egop, widths) if points is None else len(points)
+    count = len(points or ()) or egop.samples or sample_count(max(widths), egop.rank)
     _check_size(egop, widths, count, start[0].shape[-1])
     frame, warnings = (None, []) if egop.literal else _frame_of(objective, start)
     drawn = _draw(start, frame, egop.scale, count, seed) if points is None else points
@@ -136,12 +133,6 @@ def _wanted(egop: Egop, width: int) -> int:
     return min(egop.rank or width, width)
 
 
-def _sample_count(egop: Egop, widths: list[int]) -> int:
-    if egop.samples is not None:
-        return egop.samples
-    return max(widths) if egop.rank is None else SAMPLES_PER_RANK * _wanted(egop, max(widths))
-
-
 def _check_size(egop: Egop, widths: list[int], count: int, inputs: int) -> None:
     # The gradients, the solver's work on the widest block, the frame, and all the bases.
     floats = count * sum(widths) + 6 * max(widths) * count + 3 * inputs**2
@@ -190,25 +181,24 @@ def _gradients(
             on_progress(row / len(gradients))
             grad = objective.gradient(point)
             gradients[row] = flatten(grad if frame is None else turn_first_layer(grad, frame.T))
-    if not np.isfinite(np.vdot(gradients, gradients)):
-        raise InputError("the gradients sampled for the EGOP overflowed: scale the data down")
     return gradients
 
 
-def _eigenbasis(gradients: Array, egop: Egop) -> tuple[DenseRotation | Reflections, Array]:
-    """The SVD of the gradients resolves small eigenvalues that forming GᵀG would round away."""
+def _eigenbasis(gradients: Array, egop: Egop) -> tuple[Rotation, Array]:
     width = gradients.shape[1]
-    complete = egop.literal and egop.rank is None and len(gradients) < width
-    products, singular, vectors = np.linalg.svd(gradients, full_matrices=complete)
+    singular, vectors = decompose(gradients)
     if egop.literal and egop.rank is None:
-        return DenseRotation(vectors.T), singular
+        return DenseRotation(
+            vectors if len(singular) == width else np.linalg.svd(gradients)[2].T
+        ), singular
     found = min(_wanted(egop, width), _rank(singular))
     if found < width:
-        return Reflections(vectors[:found].T), singular
+        return completed(vectors[:, :found]), singular
     # Each vector points along the first sampled gradient that is clearly not orthogonal to it.
+    products = gradients @ vectors
     sizes = np.abs(products)
     first = np.argmax(sizes > 1e-3 * sizes.max(axis=0), axis=0)
-    return DenseRotation(vectors.T * np.sign(products[first, np.arange(width)])), singular
+    return DenseRotation(vectors * np.sign(products[first, np.arange(width)])), singular
 
 
 def _rank(singular: Array) -> int:
@@ -222,10 +212,4 @@ def _doubts(singular: Array, wanted: int, name: str) -> list[str]:
             f"{name} has rank {rank} of {wanted}: the gradients do not decide the rest of its "
             "basis, so equivariance is not promised"
         )
-    gaps = -np.diff(singular[: min(rank, wanted + 1)])
-    if (gaps < RESOLUTION * singular[0]).any():
-        doubts.append(
-            f"{name} has repeated eigenvalues: rounding decides their eigenvectors, so "
-            "equivariance is not promised"
-        )
-    return doubts
+    return doubts + repetition_doubts(singular[: min(rank, wanted + 1)], name)
