@@ -14,7 +14,7 @@ from joblib import Parallel, delayed
 from timing import best_seconds, print_table
 
 from verify.engine.optimizers import OPTIMIZERS
-from verify.symmetry.check import Plan, check
+from verify.symmetry.check import CheckPlan, check
 
 TARGET_SECONDS = 2
 EQUIVARIANT = ("gd", "momentum", "shampoo")
@@ -38,7 +38,7 @@ def switching(after: int) -> SimpleNamespace:
 
 
 def verdict_of(target: object, seed: int) -> str:
-    return check(target, plan=Plan(seed=seed)).verdict
+    return check(target, plan=CheckPlan(seed=seed)).verdict
 
 
 def study(seeds: int) -> None:

@@ -23,7 +23,7 @@ def test_the_public_names():
                 "trajectories_agree",
             ]
         ),
-        "testing": ["assert_equivariant"],
+        "testing": ["Symmetry", "assert_equivariant", "between"],
     }
     assert all(getattr(verify, name) for name in dir(verify))
     assert issubclass(verify.InputError, ValueError)

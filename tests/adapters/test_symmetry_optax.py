@@ -3,15 +3,15 @@ import numpy as np
 import optax
 import pytest
 
-from verify.symmetry.check import Plan, check
-from verify.symmetry.problems import live_problem
+from verify.symmetry.check import CheckPlan, check
+from verify.symmetry.gradients import live_problem
 from verify.symmetry.runs import run
-from verify.symmetry.targets import load_subject
+from verify.symmetry.targets import Audition, load_for_test
 from verify.symmetry.trials import Trial
 from verify.testing import assert_equivariant
 
 # Each shape is compiled anew.
-QUICK = Plan(trials=4, steps=6, shape=(2, 3))
+QUICK = CheckPlan(trials=4, steps=6, shape=(2, 3))
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_clipping_by_value_fails_and_by_norm_holds():
 
 def test_a_line_search_sees_the_loss_in_float64():
     problem = live_problem(Trial("live", (2, 3), 0, 0, 0, 1, 25))
-    end = run(load_subject(optax.lbfgs, {}, 2, None), problem, 25).iterates[-1]
+    end = run(load_for_test(optax.lbfgs, {}, Audition(2)), problem, 25).iterates[-1]
     assert np.linalg.norm(problem.loss_at(0).gradient(end)) < 1e-10
 
 

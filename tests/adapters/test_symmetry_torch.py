@@ -6,14 +6,14 @@ import pytorch_optimizer
 import torch
 
 from verify import InputError
-from verify.symmetry.check import Plan, check
-from verify.symmetry.problems import live_problem
+from verify.symmetry.check import CheckPlan, check
+from verify.symmetry.gradients import live_problem
 from verify.symmetry.runs import run
-from verify.symmetry.targets import load_subject
+from verify.symmetry.targets import Audition, load_for_test
 from verify.symmetry.trials import Trial
 from verify.testing import assert_equivariant
 
-QUICK = Plan(trials=4, steps=6)
+QUICK = CheckPlan(trials=4, steps=6)
 DENSE = [
     name
     for name in torch.optim.__all__
@@ -67,7 +67,7 @@ def test_the_adapter_runs_as_an_ordinary_training_loop_does(kind):
 
     for _ in range(3):
         optimizer.step(closure)
-    adapted = run(load_subject(kind, {"lr": 0.05}, 3, None), problem, 3).iterates[-1]
+    adapted = run(load_for_test(kind, {"lr": 0.05}, Audition(3)), problem, 3).iterates[-1]
     np.testing.assert_allclose(adapted, weights.detach().numpy().ravel(), rtol=1e-12)
 
 
@@ -168,6 +168,6 @@ def test_a_cast_of_large_matrices_alone_is_promoted_and_then_put_back():
                 param.data -= 0.1 * grad
 
     label = torch.autograd.profiler.record_function
-    assert check(Thrifty, plan=Plan(trials=4, steps=3)).verdict == "holds-to-precision"
+    assert check(Thrifty, plan=CheckPlan(trials=4, steps=3)).verdict == "holds-to-precision"
     assert torch.ones(1).bfloat16().dtype == torch.bfloat16
     assert torch.autograd.profiler.record_function is label

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from tests.symmetry.toys import clipped_by_norm, descending, polar, stepping, switching, tainted
-from verify.symmetry.check import Plan, check, profile
+from verify.symmetry.check import CheckPlan, check, profile
 from verify.symmetry.groups import GROUPS
 
-REORDERINGS = {"permutation", "signed-permutation", "translation"}
+REORDERINGS = {"permutation", "signed-permutation", "translation", "transpose"}
 TWO_SIDED = REORDERINGS | {"input-rotation", "output-rotation"}
 ISOMETRIES = TWO_SIDED | {"orthogonal"}
 
@@ -21,13 +21,13 @@ ISOMETRIES = TWO_SIDED | {"orthogonal"}
         ("adam", {}, REORDERINGS),
         ("signgd", {"eps": 0}, REORDERINGS | {"loss-scale"}),
         ("shampoo", {}, TWO_SIDED),
-        ("muon", {}, TWO_SIDED | {"loss-scale"}),
+        ("muon", {}, TWO_SIDED - {"transpose"} | {"loss-scale"}),
         ("newton", {}, set(GROUPS)),
         ("egop:adam", {}, ISOMETRIES),
     ],
 )
 def test_profiles_are_what_algebra_says(target, settings, symmetries):
-    found = profile(target, settings=settings, plan=Plan(trials=4, steps=8))
+    found = profile(target, settings=settings, plan=CheckPlan(trials=4, steps=8))
     expected = {group: "holds" if group in symmetries else "fails" for group in GROUPS}
     assert {group: result.verdict for group, result in found.groups.items()} == expected
 
@@ -35,9 +35,9 @@ def test_profiles_are_what_algebra_says(target, settings, symmetries):
 @pytest.mark.parametrize("seed", range(1, 4))
 def test_verdicts_do_not_depend_on_the_seed(seed):
     for name in ("gd", "momentum", "shampoo"):
-        assert check(name, plan=Plan(seed=seed)).verdict == "holds"
+        assert check(name, plan=CheckPlan(seed=seed)).verdict == "holds"
     for name in ("adam", "signgd", "adagrad"):
-        assert check(name, plan=Plan(seed=seed)).verdict == "fails"
+        assert check(name, plan=CheckPlan(seed=seed)).verdict == "fails"
 
 
 def projecting_in_place(grad, params, t):
@@ -74,7 +74,7 @@ def test_hidden_faults_are_found(fault):
 def test_a_late_change_of_rule_is_found_at_its_step():
     assert check(switching(after=20)).counterexample.step == 21
     assert check(switching(after=40)).steps == 30
-    assert check(switching(after=40), plan=Plan(steps=50)).counterexample.step == 41
+    assert check(switching(after=40), plan=CheckPlan(steps=50)).counterexample.step == 41
 
 
 def test_weight_decay_breaks_translation_alone():
@@ -91,7 +91,7 @@ def overwriting(grad, params, t):
 
 INNOCENT = {
     "clipping by norm": descending(clipped_by_norm),
-    "an exact polar factor": descending(polar),
+    "a polar factor of the nonzero part": descending(polar),
     "a rate that diverges": descending(lambda g: 1e3 * g),
     "a random rate": descending(lambda g: random.random() * g),
     "a warm-up from zero": stepping(lambda g, w, t: -0.01 * g * (t > 10)),
@@ -123,7 +123,9 @@ def test_narrow_floats_inside_hold_to_precision(pair):
 
 def test_an_optimizer_written_for_one_shape_is_tested_at_it():
     preconditioned = descending(lambda g: np.diag([1.0, 2.0, 3.0]) @ g)
-    found = profile(preconditioned, ["input-rotation", "output-rotation"], plan=Plan(shape=(3, 5)))
+    found = profile(
+        preconditioned, ["input-rotation", "output-rotation"], plan=CheckPlan(shape=(3, 5))
+    )
     assert [result.verdict for result in found.groups.values()] == ["holds", "fails"]
 
 
@@ -167,13 +169,15 @@ NO_VERDICT = [
 
 @pytest.mark.parametrize(("verdict", "reason", "target"), NO_VERDICT)
 def test_what_was_not_tested_does_not_hold(verdict, reason, target):
-    result = check(target, plan=Plan(trials=8))
+    result = check(target, plan=CheckPlan(trials=8))
     assert (result.verdict, result.counterexample) == (verdict, None)
     assert reason in result.reason
 
 
-def test_soap_holds_where_its_first_basis_has_full_rank():
-    assert check("soap", plan=Plan(shape=(4, 4), trials=8)).verdict == "holds"
+def test_soap_holds_only_where_its_first_basis_has_full_rank():
+    assert check("soap", plan=CheckPlan(replay="gaussian:16x16:g0:w-2:e7:s1:t30")).holds
+    result = check("soap", plan=CheckPlan(shape=(16, 16)))
+    assert (result.verdict, "low-rank" in result.reason) == ("unstable", True)
 
 
 @pytest.mark.parametrize(
@@ -181,13 +185,13 @@ def test_soap_holds_where_its_first_basis_has_full_rank():
     [("input-rotation", (3, 1)), ("permutation", (3, 1)), ("output-rotation", (1, 3))],
 )
 def test_a_group_with_nothing_to_mix_is_vacuous(group, shape):
-    assert check("adam", group, plan=Plan(shape=shape)).verdict == "vacuous"
+    assert check("adam", group, plan=CheckPlan(shape=shape)).verdict == "vacuous"
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_fault_of_large_gradients_and_wide_matrices_shrinks(seed):
     faulty = descending(lambda g: np.clip(g, -50, 50) if g.shape[1] > 2 else g)
-    example = check(faulty, plan=Plan(seed=seed)).counterexample
+    example = check(faulty, plan=CheckPlan(seed=seed)).counterexample
     assert example.shape == (2, 3)
     assert example.gradient_scale <= 1e3
     assert example.step <= 3
@@ -212,5 +216,5 @@ def test_runs_leave_the_global_generators_alone():
     noisy = SimpleNamespace(
         init=lambda params: np.random.rand(), update=lambda g, rate, w: (-rate * g, random.random())
     )
-    check(noisy, plan=Plan(trials=4))
+    check(noisy, plan=CheckPlan(trials=4))
     assert states() == before

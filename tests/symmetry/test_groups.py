@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from verify.symmetry.gradients import live_problem
 from verify.symmetry.groups import GROUPS, Transformation
-from verify.symmetry.problems import live_problem, transform
+from verify.symmetry.problems import transform
 from verify.symmetry.trials import Trial
 
 SHAPE = (3, 4)

@@ -17,8 +17,8 @@ def descending(direction):
 
 
 def polar(matrix):
-    left, _, right = np.linalg.svd(matrix, full_matrices=False)
-    return left @ right
+    left, values, right = np.linalg.svd(matrix, full_matrices=False)
+    return (left * (values > 1e-5 * values[0])) @ right
 
 
 def clipped_by_norm(grad):

@@ -38,12 +38,23 @@ _DECIMAL = re.compile(r"[+-]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})(e[+-]?\d{1,2})?", 
     multiple=True,
     metavar="NAME",
     help="input-rotation, output-rotation, orthogonal, permutation, signed-permutation, linear, "
-    "translation or loss-scale. Repeat it for more.  [default: all]",
+    "translation, loss-scale or transpose; with --model also file.py:name of a Symmetry. Repeat "
+    "it for more.  [default: all]",
+)
+@click.option(
+    "--model",
+    "--network",
+    metavar="FILE.py:NAME",
+    help="Test on your own model, with its loss and data.",
 )
 @set_option
-@click.option("--shape", metavar="ROWSxCOLS", help="Test only weight matrices of this shape.")
-@click.option("--steps", type=int, default=30, show_default=True, help="Steps in each run.")
-@click.option("--trials", type=int, default=20, show_default=True, help="Trials for each group.")
+@click.option("--shape", metavar="SIDES", help="Test only this shape, such as 64, 4x10 or 8x4x3x3.")
+@click.option(
+    "--steps", type=int, help="Steps in each run.  [default: 30, or past a period or warm-up]"
+)
+@click.option(
+    "--trials", type=int, help="Sampled trials for each group.  [default: 20; on a model 3]"
+)
 @click.option("--seed", type=int, default=0, show_default=True, help="Seed of the trials.")
 @click.option("--replay", metavar="CODE", help="Run only this trial, from a counterexample.")
 @click.option("--plot", type=PICTURE_FILE, help="Draw the two runs and the gap between them.")
@@ -51,10 +62,11 @@ _DECIMAL = re.compile(r"[+-]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})(e[+-]?\d{1,2})?", 
 def command(
     target: str,
     groups: tuple[str, ...],
+    model: str | None,
     assignments: tuple[str, ...],
     shape: str | None,
-    steps: int,
-    trials: int,
+    steps: int | None,
+    trials: int | None,
     seed: int,
     replay: str | None,
     plot: Path | None,
@@ -68,21 +80,29 @@ def command(
     With --group the exit status is 0 if it holds, 1 if it fails, and 3 if it is unstable or
     vacuous. Without, it prints the whole profile and exits with 0.
     """
-    from verify.symmetry.check import Plan, profile
-    from verify.symmetry.groups import GROUPS
+    from verify.symmetry.check import CheckPlan, profile
+    from verify.symmetry.models.reading import model_in_file
 
     if replay is not None and len(groups) != 1:
         raise InputError("--replay needs the one --group that the counterexample was found under")
 
     def replay_line(group: str, code: str) -> str:
         settings = [word for assignment in assignments for word in ("--set", assignment)]
-        words = ["rotaverify", "symmetry", target, *settings, "--group", group, "--replay", code]
-        return shlex.join(words)
+        words = [
+            "rotaverify",
+            "symmetry",
+            target,
+            *settings,
+            *(["--model", model] if model else []),
+        ]
+        return shlex.join([*words, "--group", group, "--replay", code])
 
-    settings = _parse_settings(assignments)
-    plan = Plan(steps, trials, seed, _parse_shape(shape), None, replay, bool(plot), replay_line)
+    settings, sides = _parse_settings(assignments), _parse_shape(shape)
     with progress("Testing symmetries") as advance, _printing_to_standard_error():
-        found = profile(target, groups or GROUPS, settings, plan, advance)
+        network = None if model is None else model_in_file(model)
+        chosen = {text: _parse_group(text) for text in groups}
+        plan = CheckPlan(steps, trials, seed, sides, network, replay, bool(plot), replay_line)
+        found = profile(target, chosen or None, settings, plan, advance)
     if plot is not None:
         from verify.report.style import save_figure
         from verify.report.symmetry import draw_symmetry
@@ -109,6 +129,8 @@ def _print_group(target: str, group: str, result: "GroupResult") -> None:
 
 
 def _print_profile(found: "Profile") -> None:
+    from verify.symmetry.explanation import shapes_and_steps
+
     def share(value: float | None) -> str:
         return "-" if value is None else f"{value:.1e}"
 
@@ -118,7 +140,7 @@ def _print_profile(found: "Profile") -> None:
         return f"{result.agreed} of {result.trials} trials agree"
 
     results = found.groups
-    say(f"Symmetries of {found.target}, over {next(iter(results.values())).steps} steps:\n")
+    say(f"Symmetries of {found.target}:\n")
     if shutil.get_terminal_size((FULL_TABLE_WIDTH, 24)).columns < FULL_TABLE_WIDTH:
         print_table(("group", "verdict"), [(g, r.verdict) for g, r in results.items()])
         say()
@@ -133,21 +155,37 @@ def _print_profile(found: "Profile") -> None:
         say("\nThe residual and the noise floor are shares of the distance moved.")
     notes: dict[str, list[str]] = {}
     for group, result in results.items():
-        if result.verdict not in ("holds", "fails"):
-            notes.setdefault(result.reason, []).append(group)
-    for reason, groups in notes.items():
-        say(f"{', '.join(groups)}: {reason}.")
+        remarks = [] if result.verdict in ("holds", "fails") else [result.cause]
+        if result.holds:
+            remarks.append(f"tried for {shapes_and_steps(result)}")
+        if result.holds and result.residual_as_shipped is not None:
+            remarks.append(f"as shipped, the residual is {result.residual_as_shipped:.1e}")
+        for remark in (*remarks, *result.notes):
+            notes.setdefault(remark, []).append(group)
+    for remark, groups in notes.items():
+        say(f"{'All groups' if len(groups) == len(results) else ', '.join(groups)}: {remark}.")
     if found.worst == "fails":
         say("To see a counterexample, give one --group.")
 
 
-def _parse_shape(text: str | None) -> tuple[int, int] | None:
+def _parse_group(text: str) -> Any:
+    from verify.symmetry.importing import is_reference, resolve
+    from verify.symmetry.models.symmetries import ModelSymmetry
+
+    if not is_reference(text):
+        return text
+    if not isinstance(group := resolve(text), ModelSymmetry):
+        raise InputError(f"{text} is no symmetry: make it with verify.testing.Symmetry or between")
+    return group
+
+
+def _parse_shape(text: str | None) -> tuple[int, ...] | None:
     if text is None:
         return None
-    match = re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", text)
-    if not match:
-        raise InputError(f"--shape takes ROWSxCOLS, such as 4x10, not {text!r}")
-    return int(match[1]), int(match[2])
+    sides = [side.strip() for side in re.split("[xX×]", text)]
+    if not all(re.fullmatch(r"\d{1,9}", side) for side in sides):
+        raise InputError(f"--shape takes sides such as 64, 4x10 or 8x4x3x3, not {text!r}")
+    return tuple(map(int, sides))
 
 
 def _parse_settings(assignments: Iterable[str]) -> dict[str, Any]:

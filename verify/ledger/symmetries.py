@@ -79,14 +79,20 @@ def on_engine(
     batch: int | None = None,
     shape: tuple[int, int] | None = None,
     trials: int = 6,
+    replay: str | None = None,
 ) -> Check:
     """The verdict of the property test behind `rotaverify symmetry`."""
-    from verify.symmetry.check import Plan, check
+    from verify.symmetry.check import CheckPlan, check
     from verify.symmetry.explanation import explain
     from verify.symmetry.networks import Training
 
     training = Training(batch=batch) if network else None
-    result = check(target, group, settings, Plan(trials=trials, shape=shape, training=training))
+    result = check(
+        target,
+        group,
+        settings,
+        CheckPlan(trials=trials, shape=shape, network=training, replay=replay),
+    )
     chosen = ", ".join(f"{key} = {value}" for key, value in (settings or {}).items())
     text = f"{target}{f' ({chosen})' if chosen else ''} is equivariant under {group}"
     text += " on deep networks with biases" if network else ""

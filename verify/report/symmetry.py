@@ -45,16 +45,16 @@ def draw_symmetry(profile: Profile) -> "Figure":
 
 def _draw_paths(axes: Any, trace: Trace) -> None:
     """The entry in which the runs part most, from its start."""
-    entry = int(np.abs(trace.original - trace.mapped_back).max(axis=0).argmax())
-    start = trace.original[0, entry]
-    axes.plot(trace.original[:, entry] - start, ".-", color=BLUE, label="original run")
+    entry = int(np.abs(trace.expected - trace.actual).max(axis=0).argmax())
+    start = trace.expected[0, entry]
+    axes.plot(trace.expected[:, entry] - start, ".-", color=BLUE, label="original run, transformed")
     axes.plot(
-        trace.mapped_back[:, entry] - start,
+        trace.actual[:, entry] - start,
         "o--",
         color=ORANGE,
         markerfacecolor="none",
         markersize=5,
-        label="transformed run, mapped back",
+        label="run on the transformed problem",
     )
     axes.set(xlabel="step", ylabel=f"change in parameter {entry + 1}")
     axes.locator_params(axis="x", integer=True)

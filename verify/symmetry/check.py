@@ -1,45 +1,52 @@
 """The check of one optimizer under one group, or under all of them. It never raises a verdict."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
-from verify.engine.checks import fits_in_memory
+from verify.engine.checks import MEMORY_LIMIT, fits_in_memory
 from verify.errors import InputError
 from verify.results import OnProgress, ignore_progress
-from verify.symmetry import search, trials
-from verify.symmetry.calibration import FLOAT32
-from verify.symmetry.comparison import Comparison, Finding, calibrated, compare
-from verify.symmetry.evidence import counterexample_of, network_agreement, trace_of
+from verify.symmetry import trials
+from verify.symmetry.group_check import DEFAULT_TRIALS, GroupCheck, Sampling
 from verify.symmetry.groups import GROUPS, Group, Shape, find_group
-from verify.symmetry.narrow_floats import is_float32_rounding
-from verify.symmetry.networks import Training, network_pair
-from verify.symmetry.problems import Pair, live_problem, random_gradients, transform, with_gradients
+from verify.symmetry.layers import LayerTestbed
+from verify.symmetry.models.base import Model
+from verify.symmetry.models.inputs import on_inputs
+from verify.symmetry.models.symmetries import ModelSymmetry
+from verify.symmetry.models.testbed import ModelTestbed
+from verify.symmetry.networks import NetworkTestbed, Training
 from verify.symmetry.results import GroupResult, Profile
-from verify.symmetry.runs import Subject, run
-from verify.symmetry.targets import load_subject
-from verify.symmetry.trials import Trial, TrialSpace
-from verify.symmetry.verdicts import decide
+from verify.symmetry.targets import Audition, load_for_test
+from verify.symmetry.testbed import KEPT_RUNS, Length, Testbed
 
 DEFAULT_STEPS = 30
-DEFAULT_TRIALS = 20
 MOST_TRIALS = 10_000
-# The groups that are a change of the data.
-NETWORK_GROUPS = ("input-rotation", "permutation", "signed-permutation")
-NETWORK_EXPONENTS = (0, -1, 1, -2, 2, -3)
-# A simpler trial may take this many steps more to fail.
-SHRINKING_SLACK = 2
+# A model has one start and one loss, so its trials differ only in the element and the dropout.
+MODEL_TRIALS = 3
+# A shape with more entries than this gets fewer trials by default.
+HUGE = 512**2
+HUGE_SHAPE_TRIALS = 4
+DATA_GROUPS = tuple(name for name, group in GROUPS.items() if group.on_data)
+
+_FOUND_ON: dict[str, tuple[type, str]] = {
+    trials.NETWORK_SOURCE: (Training, "with a network"),
+    trials.MODEL_SOURCE: (Model, "with your model"),
+}
 
 
 @dataclass(frozen=True)
-class Plan:
-    """How to test. With `training` it is the network form, and `replay` runs one stored trial."""
+class CheckPlan:
+    """How to test: on single layers, or on `network`. `replay` runs one stored trial."""
 
-    steps: int = DEFAULT_STEPS
-    trials: int = DEFAULT_TRIALS
+    steps: int | None = None
+    trials: int | None = None
     seed: int = 0
     shape: Shape | None = None
-    training: Training | None = None
+    network: Training | Model | None = None
     replay: str | None = None
     # Also keep one trial step by step, for drawing.
     traced: bool = False
@@ -49,192 +56,125 @@ class Plan:
 
 def check(
     target: object,
-    group: str = "input-rotation",
+    group: str | ModelSymmetry = "input-rotation",
     settings: Mapping[str, Any] | None = None,
-    plan: Plan | None = None,
+    plan: CheckPlan | None = None,
 ) -> GroupResult:
-    return profile(target, [group], settings, plan).groups[group]
+    (result,) = profile(target, [group], settings, plan).groups.values()
+    return result
 
 
 def profile(
     target: object,
-    groups: Iterable[str] = GROUPS,
+    groups: Iterable[str | ModelSymmetry] | Mapping[str, str | ModelSymmetry] | None = None,
     settings: Mapping[str, Any] | None = None,
-    plan: Plan | None = None,
+    plan: CheckPlan | None = None,
     on_progress: OnProgress = ignore_progress,
 ) -> Profile:
-    plan = _checked(plan or Plan())
-    chosen = list(dict.fromkeys(map(find_group, groups)))
-    if plan.training is not None and any(group.name not in NETWORK_GROUPS for group in chosen):
-        raise InputError(f"with a network the group must be one of {', '.join(NETWORK_GROUPS)}")
-    subject = load_subject(target, settings or {}, max(plan.steps, DEFAULT_STEPS), plan.shape)
+    """By default under every group that applies. A mapping gives each group its label."""
+    plan = _checked(plan or CheckPlan())
+    chosen = _chosen(groups, plan)
+    length, model = _length(plan), plan.network if isinstance(plan.network, Model) else None
     results: dict[str, GroupResult] = {}
 
     def advance(share: float) -> None:
         on_progress((len(results) + share) / len(chosen))
 
-    for group in chosen:
-        results[group.name] = _Check(subject, group, plan, advance).result()
-    return Profile(subject.name, plan.seed, results)
+    with model.scope() if model else nullcontext():
+        costs: dict[Shape, tuple[float, int]] = {}
+        testbeds = {name: _testbed(group, plan, length, costs) for name, group in chosen.items()}
+        first = next(iter(testbeds.values()))
+        on_model = first.probe() if isinstance(first, ModelTestbed) else None
+        audition = Audition(max(length.usual, DEFAULT_STEPS), plan.shape, on_model)
+        tested = load_for_test(target, settings or {}, audition)
+        replay = None if plan.replay is None else trials.parse_token(plan.replay)
+        sampling = Sampling(plan.trials or _default_trials(plan), plan.seed, replay)
+        for name, testbed in testbeds.items():
+            group_check = GroupCheck(tested, testbed, sampling, advance)
+            results[name] = group_check.result(partial(plan.replay_line, name), plan.traced)
+    return Profile(tested.name, plan.seed, results)
 
 
-def _checked(plan: Plan) -> Plan:
+def _chosen(groups: Iterable[Any] | None, plan: CheckPlan) -> dict[str, Group | ModelSymmetry]:
+    if groups is None:
+        groups = tuple(GROUPS) if plan.network is None else DATA_GROUPS
+    chosen: dict[str, Group | ModelSymmetry] = {}
+    labelled = groups.items() if isinstance(groups, Mapping) else ((None, g) for g in groups)
+    for label, given in labelled:
+        group = given if isinstance(given, ModelSymmetry) else find_group(given)
+        if isinstance(group, ModelSymmetry) and not isinstance(plan.network, Model):
+            raise InputError(
+                f"{group.name} acts on a model of your own: give it, with its loss and data"
+            )
+        if isinstance(group, Group) and plan.network is not None and not group.on_data:
+            own = ", or a Symmetry" if isinstance(plan.network, Model) else ""
+            raise InputError(
+                f"with a network the group must be one of {', '.join(DATA_GROUPS)}{own}"
+            )
+        chosen[label or group.name] = group
+    return chosen
+
+
+def _testbed(
+    group: Group | ModelSymmetry,
+    plan: CheckPlan,
+    length: Length,
+    costs: dict[Shape, tuple[float, int]],
+) -> Testbed:
+    if isinstance(plan.network, Model):
+        model = plan.network
+        action = on_inputs(model, group) if isinstance(group, Group) else group.acting_on(model)
+        return ModelTestbed(length, model, action)
+    assert isinstance(group, Group)
+    if plan.network is not None:
+        return NetworkTestbed(length, group, plan.network)
+    return LayerTestbed(length, group, plan.shape, costs)
+
+
+def _checked(plan: CheckPlan) -> CheckPlan:
+    if plan.shape is not None and plan.network is not None:
+        raise InputError("give a shape or a network, not both")
     if plan.replay is not None:
         trial = trials.parse_token(plan.replay)
-        if (trial.source == trials.NETWORK_SOURCE) != (plan.training is not None):
-            needs = "without" if plan.training else "with"
-            raise InputError(f"{plan.replay} can only be replayed {needs} a network")
-        if plan.training is not None and trial.shape not in plan.training.shapes:
+        kind, needs = _FOUND_ON.get(trial.source, (type(None), "without a network"))
+        if not isinstance(plan.network, kind):
+            raise InputError(f"{plan.replay} can only be replayed {needs}")
+        if isinstance(plan.network, Training) and trial.shape not in plan.network.shapes:
             raise InputError(f"{plan.replay} was found with another network or other data")
-        plan = replace(plan, steps=trial.steps, shape=None if plan.training else trial.shape)
-    if plan.shape is not None and plan.training is not None:
-        raise InputError("give a shape or a network, not both")
-    plan = replace(
+        shape = None if plan.network or trial.bias else trial.shape
+        plan = replace(plan, steps=trial.steps, shape=shape)
+    steps, count, shape = plan.steps, plan.trials, plan.shape
+    return replace(
         plan,
-        steps=trials.checked_count("steps", plan.steps, 1, trials.MOST_STEPS),
-        trials=trials.checked_count("trials", plan.trials, 1, MOST_TRIALS),
+        steps=None if steps is None else trials.checked_count("steps", steps, 1, trials.MOST_STEPS),
+        trials=None if count is None else trials.checked_count("trials", count, 1, MOST_TRIALS),
         seed=trials.checked_count("seed", plan.seed, 0, 2**64 - 1),
-        shape=None if plan.shape is None else trials.checked_shape(plan.shape),
+        shape=None if shape is None else trials.checked_shape(shape),
     )
-    rows, columns = plan.shape or trials.MATRIX_SHAPES[-1]
-    # Every trial keeps both of its runs.
-    floats = (3 * plan.trials + 10) * plan.steps * rows * columns
-    fits_in_memory(floats, "this check", "use fewer steps or trials, or a smaller shape")
-    return plan
 
 
-class _Check:
-    def __init__(self, subject: Subject, group: Group, plan: Plan, advance: OnProgress) -> None:
-        self.subject, self.group, self.plan, self.advance = subject, group, plan, advance
-        self.space = self._space()
-        self.done: dict[Trial, Comparison] = {}
+def _length(plan: CheckPlan) -> Length:
+    """Runs are kept whole, so memory bounds the steps."""
+    if isinstance(plan.network, Model):
+        size, what, advice = (
+            plan.network.size,
+            f"a model of {plan.network.size:,} trained parameters",
+            "model",
+        )
+    else:
+        replayed = trials.parse_token(plan.replay).shape if plan.replay else None
+        size, what, advice = math.prod(plan.shape or replayed or (64, 64)), "this shape", "shape"
+    most = MEMORY_LIMIT // (8 * KEPT_RUNS * size) - 1
+    steps = plan.steps or (min(DEFAULT_STEPS, max(most, 2)) if plan.shape else DEFAULT_STEPS)
+    fits_in_memory(
+        KEPT_RUNS * (steps + 1) * size,
+        f"{steps:,} steps on {what}",
+        f"use fewer steps, or a smaller {advice}",
+    )
+    return Length(steps, steps if plan.steps else most, plan.steps is not None)
 
-    def result(self) -> GroupResult:
-        if not self.space.shapes:
-            reason = "at this shape the group has only one coordinate to act on"
-            return GroupResult("vacuous", None, None, self.plan.steps, None, 0, 0, reason)
-        self._try_trials()
-        tried = list(self.done.values())
-        agreed = [comparison for comparison in tried if comparison.finding is Finding.AGREED]
-        if violation := self._violation():
-            shown = self._shrunk(violation)
-            if is_float32_rounding(self.subject, shown):
-                narrower = replace(self.subject, precision=FLOAT32)
-                return _Check(narrower, self.group, self.plan, self.advance).result()
-            example, residual, floor = counterexample_of(
-                shown, lambda code: self.plan.replay_line(self.group.name, code)
-            )
-            reason = f"the runs differ in their {example.differs} at step {example.step}"
-            result = GroupResult(
-                "fails", residual, floor, self.plan.steps, example, len(tried), len(agreed), reason
-            )
-        else:
-            decision = decide(self.subject, tried)
-            shown = calibrated(self.subject, decision.shown)
-            measured = shown.moved > 0 and shown.finding not in (Finding.NAN, Finding.STILL)
-            result = GroupResult(
-                decision.verdict,
-                shown.residual if measured else None,
-                shown.relative(shown.floors) if measured else None,
-                self.plan.steps,
-                None,
-                len(tried),
-                len(agreed),
-                decision.reason,
-                network_agreement(agreed),
-            )
-        if not self.plan.traced:
-            return result
-        whole = self._compare(replace(shown.trial, steps=self.plan.steps))
-        return replace(result, trace=trace_of(calibrated(self.subject, whole)))
 
-    def _space(self) -> TrialSpace:
-        plan = self.plan
-        if plan.training is not None:
-            space = TrialSpace(
-                (trials.NETWORK_SOURCE,), plan.training.shapes, plan.steps, NETWORK_EXPONENTS, (0,)
-            )
-        else:
-            sources = ("live",) if self.subject.live_only else trials.MATRIX_SOURCES
-            shapes = trials.MATRIX_SHAPES if plan.shape is None else (plan.shape,)
-            space = TrialSpace(sources, shapes, plan.steps)
-        return replace(space, shapes=tuple(s for s in space.shapes if self.group.mixes(s) > 1))
-
-    def _try_trials(self) -> None:
-        """Stops at the first violation."""
-        plan = self.plan
-        if plan.replay is not None:
-            trial = trials.parse_token(plan.replay)
-            if trial.source not in self.space.sources:
-                raise InputError(f"{self.subject.name} is tested on live losses only")
-            self._fails(trial)
-            return
-        # Hypothesis draws what the sweep leaves over, and a share of even a few trials.
-        share = min(plan.trials // 3, DEFAULT_TRIALS - len(trials.SWEEP))
-        drawn = max(plan.trials - len(trials.SWEEP), share)
-        if drawn and search.can_use_hypothesis():
-            search.explore(self.space, drawn, plan.seed, self._fails)
-        if self._violation():
-            return
-        for trial in self.space.sweep(plan.trials - len(self.done), plan.seed):
-            if self._fails(trial):
-                return
-        for trial in self._trials_at_thresholds():
-            # They only look for a violation, and have no vote in any other verdict.
-            if (comparison := self._compare(trial)).finding is Finding.VIOLATED:
-                self.done[trial] = comparison
-                return
-
-    def _trials_at_thresholds(self) -> list[Trial]:
-        """Between a gradient size at which it moves and one at which it stops lies a threshold.
-
-        One on the largest entry breaks a symmetry only for gradients of just that size.
-        """
-
-        def exponents(finding: Finding) -> set[int]:
-            found = (trial for trial, c in self.done.items() if c.finding is finding)
-            return {trial.gradient_exponent for trial in found if trial.source == "gaussian"}
-
-        moving, between = sorted(exponents(Finding.AGREED)), set[int]()
-        for still in exponents(Finding.STILL) - set(moving) if moving else ():
-            nearest = min(moving, key=lambda exponent: abs(exponent - still))
-            between.update(range(min(still, nearest), max(still, nearest) + 1))
-        return self.space.at_sizes(sorted(between), self.plan.seed)
-
-    def _violation(self) -> Comparison | None:
-        return next((c for c in self.done.values() if c.finding is Finding.VIOLATED), None)
-
-    def _fails(self, trial: Trial) -> bool:
-        if trial not in self.done:
-            self.done[trial] = self._compare(trial)
-            self.advance(min(len(self.done) / self.plan.trials, 1))
-        return self.done[trial].finding is Finding.VIOLATED
-
-    def _shrunk(self, culprit: Comparison) -> Comparison:
-        if self.plan.replay is None and search.can_use_hypothesis():
-            steps = min(culprit.first_violation + SHRINKING_SLACK, self.plan.steps)
-            simplest = search.shrink(
-                self.space, replace(culprit.trial, steps=steps), self.plan.seed, self._fails
-            )
-            if self._fails(simplest):
-                culprit = self.done[simplest]
-        shortest = replace(culprit.trial, steps=culprit.first_violation)
-        return self.done[shortest] if self._fails(shortest) else culprit
-
-    def _compare(self, trial: Trial) -> Comparison:
-        return compare(self.subject, trial, self._pair(trial))
-
-    def _pair(self, trial: Trial) -> Pair:
-        element = self.group.element(trial.shape, trial.element, trial.start_scale)
-        if self.plan.training is not None:
-            return network_pair(self.plan.training, trial, element)
-        problem = live_problem(trial)
-        if trial.source in trials.PRESCRIBED_SOURCES:
-            problem = with_gradients(problem, random_gradients(trial))
-        elif trial.source == "replayed":
-            visited = run(self.subject, problem, trial.steps, trial.seed).iterates
-            # A run that ended early is continued with its last gradient.
-            steps = [min(step, len(visited) - 1) for step in range(trial.steps)]
-            gradients = [problem.loss_at(step).gradient(visited[step]) for step in steps]
-            problem = with_gradients(problem, gradients)
-        return Pair(problem, transform(problem, element), element)
+def _default_trials(plan: CheckPlan) -> int:
+    if isinstance(plan.network, Model):
+        return MODEL_TRIALS
+    return HUGE_SHAPE_TRIALS if math.prod(plan.shape or ()) > HUGE else DEFAULT_TRIALS

@@ -2,22 +2,23 @@
 
 from collections.abc import Callable, Sequence
 
-from verify.symmetry.comparison import MARGIN, Comparison
+from verify.symmetry.comparison import MARGIN, BothRuns, Comparison, Finding, whole
 from verify.symmetry.networks import DECISION_BOUNDARY, FORWARD_MAP
 from verify.symmetry.results import Counterexample, NetworkAgreement, Trace
+from verify.symmetry.trials import MODEL_SOURCE
 
 MOST_LISTED_NUMBERS = 10_000
 
 
 def counterexample_of(
-    violation: Comparison, replay_line: Callable[[str], str]
+    violation: Comparison, runs: BothRuns, replay_line: Callable[[str], str]
 ) -> tuple[Counterexample, float, float]:
-    """The counterexample, its residual and its noise floor."""
-    trial, pair, step = violation.trial, violation.pair, violation.first_violation
-    differs, gap = "iterates", float(violation.gaps[step])
-    residual, floor = (
-        violation.relative(d[step : step + 1]) for d in (violation.gaps, violation.floors)
-    )
+    """The counterexample, and the residual and noise floor of the first array that parts."""
+    trial, pair, step = violation.trial, runs.pair, violation.first_violation
+    differs, gap = "iterates", float(whole(violation.gaps)[step])
+    where = step, violation.parting_array
+    moved = violation.moves[where] or 1.0
+    residual, floor = float(violation.gaps[where] / moved), float(violation.floors[where] / moved)
     for name, reading in reversed(list(violation.readings.items())):
         if reading.gap > MARGIN * reading.floor:
             differs, gap, residual, floor = name, reading.gap, reading.gap, reading.floor
@@ -27,15 +28,15 @@ def counterexample_of(
         start = pair.original.start.tolist()
         gradients = [
             pair.original.loss_at(index).gradient(theta).tolist()
-            for index, theta in enumerate(violation.original[:step])
+            for index, theta in enumerate(runs.original[:step])
         ]
-        expected = pair.transformation.point(violation.original[step]).tolist()
-        actual = pair.transformation.point(violation.mapped_back[step]).tolist()
+        expected = runs.expected[step].tolist()
+        actual = runs.actual[step].tolist()
     example = Counterexample(
         trial.source,
-        trial.shape,
+        violation.shapes[violation.parting_array] if trial.source == MODEL_SOURCE else trial.shape,
         trial.gradient_scale,
-        pair.transformation.describe(),
+        pair.element.describe(),
         differs,
         step,
         gap,
@@ -45,6 +46,8 @@ def counterexample_of(
         actual,
         trial.token,
         replay_line(trial.token),
+        violation.names[violation.parting_array],
+        trial.describe(),
     )
     return example, residual, floor
 
@@ -60,12 +63,14 @@ def network_agreement(agreed: Sequence[Comparison]) -> NetworkAgreement | None:
     )
 
 
-def trace_of(comparison: Comparison) -> Trace:
-    moved = comparison.moved or 1.0
-    return Trace(
-        comparison.trial.describe(),
-        comparison.original,
-        comparison.mapped_back,
-        comparison.gaps / moved,
-        comparison.floors / moved,
-    )
+def trace_of(comparison: Comparison, runs: BothRuns) -> Trace:
+    """Of the array that parts, or else of all the parameters."""
+    distances = comparison.gaps, comparison.floors, comparison.moves
+    description = comparison.trial.describe()
+    if comparison.finding is Finding.VIOLATED and len(comparison.names) > 1:
+        gaps, floors, moves = (rows[:, comparison.parting_array] for rows in distances)
+        description += f", in {comparison.names[comparison.parting_array]}"
+    else:
+        gaps, floors, moves = map(whole, distances)
+    moved = moves[-1] or 1.0
+    return Trace(description, runs.expected, runs.actual, gaps / moved, floors / moved)

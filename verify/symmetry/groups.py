@@ -5,6 +5,7 @@ pseudo-random, so a counterexample shrinks towards 0 and replays from one intege
 the identity.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,20 +17,23 @@ from numpy.typing import NDArray
 from verify.errors import InputError
 
 Array = NDArray[np.float64]
-Shape = tuple[int, int]
+Shape = tuple[int, ...]
 
 # A map of all parameters mixes at most this many of them, so that large shapes stay cheap.
 MOST_MIXED_ENTRIES = 64
 # Singular values of a `linear` element lie within this factor of 1.
 GREATEST_STRETCH = 3.0
+# A uniform orthogonal matrix takes a QR factorization, so a longer side gets a cheaper one.
+LONGEST_HAAR_SIDE = 512
+MIRRORED_DIRECTIONS = 128
 
 
 @dataclass(frozen=True)
 class Transformation:
-    """An element acting on flat parameters, which begin with a matrix W of this shape.
+    """An element acting on flat parameters, which begin with an array W of this shape.
 
-    `matrix` multiplies W's inputs (W Mᵀ), its outputs (M W) or the listed entries. Points then
-    move by `shift`, and the loss is multiplied by `loss_factor`.
+    `matrix` multiplies W's inputs (W Mᵀ), its outputs (M W, and a bias that follows W) or the
+    listed entries. W then moves by `shift`, and the loss is multiplied by `loss_factor`.
     """
 
     shape: Shape
@@ -38,14 +42,24 @@ class Transformation:
     entries: tuple[int, ...] = ()
     shift: Array | None = None
     loss_factor: float = 1.0
+    # W's first two axes change places.
+    transposes: bool = False
+
+    @property
+    def new_shape(self) -> Shape:
+        return (*self.shape[1::-1], *self.shape[2:]) if self.transposes else self.shape
 
     def point(self, theta: Array) -> Array:
-        turned = self._multiply(self.matrix, theta)
-        return turned if self.shift is None else turned + self.shift.ravel()
+        moved = self._swap(self._multiply(self.matrix, theta), self.shape)
+        if self.shift is not None:
+            moved[..., : self.shift.size] += self.shift.ravel()
+        return moved
 
     def point_back(self, theta: Array) -> Array:
-        unshifted = theta if self.shift is None else theta - self.shift.ravel()
-        return self._multiply(self._inverse, unshifted)
+        moved = self._swap(self._multiply(self._inverse, theta), self.new_shape)
+        if self.shift is not None:
+            moved[..., : self.shift.size] -= self.shift.ravel()
+        return moved
 
     def gradient(self, gradient: Array) -> Array:
         return self.loss_factor * self._covector(gradient)
@@ -55,26 +69,34 @@ class Transformation:
 
     def describe(self) -> dict[str, Any]:
         """The element as plain numbers, with the formula that applies it."""
+        if self.transposes:
+            return {"action": "W.T" if len(self.shape) == 2 else "W.swapaxes(0, 1)"}
         if self.shift is not None:
-            return {"action": "W + C", "C": self.shift.tolist()}
+            return {"action": "W + C", "C": listed(self.shift)}
         if self.matrix is None:
             return {"action": "c * loss", "c": self.loss_factor}
         if self.side == "entries":
             entries = list(self.entries)
-            return {"action": "M @ W.flat[entries]", "M": self.matrix.tolist(), "entries": entries}
+            return {"action": "M @ W.flat[entries]", "M": listed(self.matrix), "entries": entries}
         action = "W @ U.T" if self.side == "inputs" else "U @ W"
-        return {"action": action, "U": self.matrix.tolist()}
+        if len(self.shape) > 2:
+            action = f"U along axis {int(self.side == 'inputs')} of W"
+        return {"action": action, "U": listed(self.matrix)}
 
     @cached_property
     def _inverse(self) -> Array | None:
-        return None if self.matrix is None else np.linalg.inv(self.matrix).astype(float)
+        if self.matrix is None:
+            return None
+        # Whatever acts on a whole side is orthogonal.
+        return np.linalg.inv(self.matrix).astype(float) if self.entries else self.matrix.T
 
     def _covector(self, flat: Array) -> Array:
         # By the chain rule gradients turn by the inverse transpose.
-        return self._multiply(None if self._inverse is None else self._inverse.T, flat)
+        turned = self._multiply(None if self._inverse is None else self._inverse.T, flat)
+        return self._swap(turned, self.shape)
 
     def _multiply(self, matrix: Array | None, flat: Array) -> Array:
-        """Acts along the last axis, so a stack of points turns at once."""
+        """A new array. It acts along the last axis, so a stack of points turns at once."""
         result = flat.copy()
         if matrix is None:
             return result
@@ -82,21 +104,55 @@ class Transformation:
             entries = list(self.entries)
             result[..., entries] = flat[..., entries] @ matrix.T
             return result
-        size, stack = self.shape[0] * self.shape[1], flat.shape[:-1]
+        size, stack = math.prod(self.shape), flat.shape[:-1]
+        axis = input_axis(self.shape) if self.side == "inputs" else 0
         weights = flat[..., :size].reshape(*stack, *self.shape)
-        turned = weights @ matrix.T if self.side == "inputs" else matrix @ weights
-        result[..., :size] = turned.reshape(*stack, size)
+        result[..., :size] = along(matrix, weights, len(stack) + axis).reshape(*stack, size)
+        if self.side == "outputs" and flat.shape[-1] > size:
+            result[..., size:] = flat[..., size:] @ matrix.T
         return result
+
+    def _swap(self, flat: Array, shape: Shape) -> Array:
+        if self.transposes:
+            size, stack = math.prod(shape), flat.shape[:-1]
+            weights = flat[..., :size].reshape(*stack, *shape[:2], -1)
+            flat[..., :size] = weights.swapaxes(-3, -2).reshape(*stack, size)
+        return flat
+
+
+def input_axis(shape: Shape) -> int:
+    """As in PyTorch, outputs come first and inputs second. A vector's one axis serves as both."""
+    return min(1, len(shape) - 1)
+
+
+def along(matrix: Array, array: Array, axis: int) -> Array:
+    """The matrix times each fibre of the array along this axis."""
+    after = math.prod(array.shape[axis + 1 :])
+    if after == 1:
+        return (array.reshape(-1, len(matrix)) @ matrix.T).reshape(array.shape)
+    return (matrix @ array.reshape(-1, len(matrix), after)).reshape(array.shape)
+
+
+def listed(array: Array) -> Any:
+    """Nested lists, or None for an array that would swamp the answer."""
+    return array.tolist() if array.size <= LONGEST_HAAR_SIDE**2 else None
 
 
 def orthogonal_matrix(size: int, number: int) -> Array:
     """A rotation for an even number and a reflection for an odd one. 0 turns a plane by 45°."""
+    if size == 1:
+        return -np.eye(1)
+    rng, reflects = np.random.default_rng(number), False
     if number < 2:
         matrix = np.eye(size)
         matrix[:2, :2] = np.array([[1.0, -1.0], [1.0, 1.0]]) / np.sqrt(2)
+    elif size > LONGEST_HAAR_SIDE:
+        mirrored = np.linalg.qr(rng.standard_normal((size, MIRRORED_DIRECTIONS)))[0]
+        matrix = np.eye(size) - 2 * mirrored @ mirrored.T
     else:
-        matrix = haar_matrix(size, np.random.default_rng(number))
-    if (np.linalg.det(matrix) < 0) != (number % 2 == 1):
+        matrix = haar_matrix(size, rng)
+        reflects = np.linalg.det(matrix) < 0
+    if reflects != (number % 2 == 1):
         matrix[:, 0] *= -1
     return matrix
 
@@ -104,7 +160,7 @@ def orthogonal_matrix(size: int, number: int) -> Array:
 def permutation_matrix(size: int, number: int) -> Array:
     """Number 0 swaps the first two coordinates."""
     order = np.random.default_rng(number).permutation(size) if number else np.arange(size)
-    if np.array_equal(order, np.arange(size)):
+    if size > 1 and np.array_equal(order, np.arange(size)):
         order[:2] = 1, 0
     return np.eye(size)[order]
 
@@ -124,8 +180,18 @@ def invertible_matrix(size: int, number: int) -> Array:
     if number == 0:
         return np.diag([2.0] + [1.0] * (size - 1))
     rng = np.random.default_rng(number)
-    stretches = GREATEST_STRETCH ** (rng.uniform(0.2, 1, size) * rng.choice([-1, 1], size))
+    stretches = _stretches(size, rng)
     return np.asarray((haar_matrix(size, rng) * stretches) @ haar_matrix(size, rng))
+
+
+def positive_diagonal_matrix(size: int, number: int) -> Array:
+    """Number 0 doubles the first coordinate."""
+    rng = np.random.default_rng(number)
+    return np.diag(_stretches(size, rng) if number else [2.0] + [1.0] * (size - 1))
+
+
+def _stretches(size: int, rng: np.random.Generator) -> Array:
+    return np.asarray(GREATEST_STRETCH ** (rng.uniform(0.2, 1, size) * rng.choice([-1, 1], size)))
 
 
 def shift_matrix(shape: Shape, number: int) -> Array:
@@ -155,29 +221,36 @@ class Group:
     mixes: Callable[[Shape], int] = lambda shape: 2
     # It also has a meaning for a plain vector of parameters, which is what a flow moves.
     on_vectors: bool = False
+    # It is what a change of the data does to a network's first layer.
+    on_data: bool = False
 
 
-# Each kind of matrix, from the smallest group, and how to draw one from a size and a number.
+# Each kind of matrix, after the kinds that it contains, and how a size and a number draw one.
 MATRICES: dict[str, Callable[[int, int], Array]] = {
     "permutation": permutation_matrix,
     "signed-permutation": signed_permutation_matrix,
     "orthogonal": orthogonal_matrix,
+    "positive-diagonal": positive_diagonal_matrix,
     "invertible": invertible_matrix,
 }
 
 
 def _on_inputs(name: str, kind: str, on_vectors: bool = False) -> Group:
+    def inputs(shape: Shape) -> int:
+        return shape[input_axis(shape)]
+
     return Group(
         name,
         kind,
-        lambda shape, n, _: Transformation(shape, MATRICES[kind](shape[1], n), "inputs"),
-        lambda shape: shape[1],
+        lambda shape, n, _: Transformation(shape, MATRICES[kind](inputs(shape), n), "inputs"),
+        inputs,
         on_vectors,
+        on_data=True,
     )
 
 
 def _on_entries(matrix: Callable[[int, int], Array], shape: Shape, number: int) -> Transformation:
-    entries = np.arange(shape[0] * shape[1])
+    entries = np.arange(math.prod(shape))
     if len(entries) > MOST_MIXED_ENTRIES:
         entries = np.random.default_rng(number).choice(entries, MOST_MIXED_ENTRIES, replace=False)
     return Transformation(shape, matrix(len(entries), number), "entries", tuple(entries.tolist()))
@@ -197,7 +270,7 @@ GROUPS = {
             "orthogonal",
             "orthogonal",
             lambda shape, n, _: _on_entries(orthogonal_matrix, shape, n),
-            lambda shape: shape[0] * shape[1],
+            math.prod,
             on_vectors=True,
         ),
         _on_inputs("permutation", "permutation", on_vectors=True),
@@ -217,6 +290,12 @@ GROUPS = {
             "loss-scale",
             None,
             lambda shape, n, _: Transformation(shape, loss_factor=loss_factor(n)),
+        ),
+        Group(
+            "transpose",
+            None,
+            lambda shape, n, _: Transformation(shape, transposes=True),
+            lambda shape: math.prod(shape[:2]) if len(shape) > 1 else 1,
         ),
     )
 }

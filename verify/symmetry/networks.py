@@ -10,12 +10,14 @@ from verify.engine.arrays import flatten, real_array, unflatten
 from verify.engine.losses import LOSSES
 from verify.engine.networks import Network
 from verify.errors import InputError
-from verify.symmetry.groups import Array, Shape, Transformation
-from verify.symmetry.problems import WHOLE_LOSS, Loss, Pair, Problem, Reading, check_dense
-from verify.symmetry.runs import FLOAT64
-from verify.symmetry.trials import NETWORK_SHAPES, Trial, checked_count
+from verify.symmetry.groups import Array, Group, Shape, Transformation
+from verify.symmetry.problems import WHOLE_LOSS, FlatLoss, Pair, Reading, TrialProblem, check_dense
+from verify.symmetry.runs import FLOAT64, OptimizerUnderTest
+from verify.symmetry.testbed import Testbed
+from verify.symmetry.trials import NETWORK_SHAPES, NETWORK_SOURCE, Trial, TrialSpace, checked_count
 
 ACTIVATIONS = ("tanh", "relu", "gelu")
+LOSS_EXPONENTS = (0, -1, 1, -2, 2, -3)
 DRAWN_ROWS = 48
 PROBES = 64
 BISECTIONS = 50
@@ -44,7 +46,10 @@ class Training:
 def checked_training(network: object, data: object, batch: object) -> Training:
     """From a user's arguments. `network` is True or one from `verify.strategies.networks`."""
     if network is not True and not isinstance(network, Network):
-        raise InputError(f"network must be True or from verify.strategies, not {network!r}")
+        raise InputError(
+            "network must be a torch.nn.Module, a tree of JAX parameters, True, or one from "
+            f"verify.strategies, not {network!r}"
+        )
     given = network if isinstance(network, Network) else None
     rows = None if batch is None else checked_count("batch", batch, 1, 10**9)
     if data is None:
@@ -58,7 +63,35 @@ def checked_training(network: object, data: object, batch: object) -> Training:
         raise InputError("x is all zeros, and no rotation changes that")
     if given is not None and given.inputs != x.shape[1]:
         raise InputError(f"the network takes {given.inputs} inputs but x has {x.shape[1]} columns")
-    return Training(given, (x, y), rows)
+    return Training(given, (x, _as_signs(y)), rows)
+
+
+def _as_signs(labels: Array) -> Array:
+    """The built-in network has one output, whose sign is the class."""
+    classes = np.unique(labels)
+    if set(classes) <= {-1.0, 1.0}:
+        return labels
+    if len(classes) != 2:
+        raise InputError(
+            f"the built-in network needs labels of two classes, such as -1 and 1, but y has "
+            f"{len(classes)} distinct {'value' if len(classes) == 1 else 'values'}: for other "
+            "labels pass a torch.nn.Module as the network, with its loss"
+        )
+    return np.where(labels == classes[1], 1.0, -1.0)
+
+
+@dataclass(frozen=True)
+class NetworkTestbed(Testbed):
+    group: Group
+    training: Training
+
+    def space(self, tested: OptimizerUnderTest) -> TrialSpace:
+        shapes = tuple(shape for shape in self.training.shapes if self.group.mixes(shape) > 1)
+        return TrialSpace((NETWORK_SOURCE,), shapes, self.length.usual, LOSS_EXPONENTS, (0,))
+
+    def pair(self, tested: OptimizerUnderTest, trial: Trial) -> Pair:
+        element = self.group.element(trial.shape, trial.element, trial.start_scale)
+        return _network_pair(self.training, trial, element)
 
 
 def labelled_points(rows: int, inputs: int, seed: int) -> tuple[Array, Array]:
@@ -69,7 +102,7 @@ def labelled_points(rows: int, inputs: int, seed: int) -> tuple[Array, Array]:
     return x, np.where(score > np.median(score), 1.0, -1.0)
 
 
-def network_pair(training: Training, trial: Trial, element: Transformation) -> Pair:
+def _network_pair(training: Training, trial: Trial, element: Transformation) -> Pair:
     """The second problem is not derived from the first: it trains on the turned data."""
     assert element.matrix is not None
     rotation = element.matrix
@@ -82,7 +115,7 @@ def network_pair(training: Training, trial: Trial, element: Transformation) -> P
     like = [rng.standard_normal(shape) / np.sqrt(shape[-1]) for shape in network.shapes]
     start = flatten(like)
 
-    def loss_on(inputs: Array, labels: Array) -> Loss:
+    def loss_on(inputs: Array, labels: Array) -> FlatLoss:
         def evaluate(theta: Array) -> tuple[float, Array]:
             params, scale = unflatten(theta, like), trial.gradient_scale
             gradient = flatten(network.gradient(params, inputs, labels, loss))
@@ -93,7 +126,7 @@ def network_pair(training: Training, trial: Trial, element: Transformation) -> P
             params = unflatten(theta, like)
             return trial.gradient_scale * network.hessian(params, inputs, labels, loss)
 
-        return Loss(evaluate, hessian)
+        return FlatLoss(evaluate, hessian)
 
     @cache
     def batch_rows(step: int) -> NDArray[np.int64] | slice:
@@ -101,12 +134,12 @@ def network_pair(training: Training, trial: Trial, element: Transformation) -> P
             return slice(None)
         return np.random.default_rng([trial.seed, 7, step]).permutation(len(x))[: training.batch]
 
-    def problem(inputs: Array, turn: Transformation) -> Problem:
+    def problem(inputs: Array, turn: Transformation) -> TrialProblem:
         def samples(count: int) -> Array:
             draws = np.random.default_rng([trial.seed, 1]).standard_normal((count, start.size))
             return turn.point(draws)
 
-        return Problem(
+        return TrialProblem(
             tuple(network.shapes),
             turn.point(start),
             lambda step: loss_on(inputs[batch_rows(step)], y[batch_rows(step)]),
@@ -135,7 +168,18 @@ def network_pair(training: Training, trial: Trial, element: Transformation) -> P
         return {FORWARD_MAP: read(probes), DECISION_BOUNDARY: read(boundary)}
 
     identity = Transformation(trial.shape)
-    return Pair(problem(x, identity), problem(x @ rotation.T, element), element, observe)
+    return Pair(
+        problem(x, identity), problem(x @ rotation.T, element), element, _names(network), observe
+    )
+
+
+def _names(network: Network) -> tuple[str, ...]:
+    """Weights come first, layer by layer, and then the biases."""
+    matrices = sum(len(shape) == 2 for shape in network.shapes)
+    return tuple(
+        f"layer{index + 1}.weight" if index < matrices else f"layer{index - matrices + 1}.bias"
+        for index in range(len(network.shapes))
+    )
 
 
 def _boundary_points(network: Network, params: list[Array], probes: Array) -> Array:

@@ -23,7 +23,7 @@ class Counterexample(Result):
     """Parameters are flat, row by row. The four arrays are None where they would be long."""
 
     source: str
-    shape: tuple[int, int]
+    shape: tuple[int, ...]
     gradient_scale: float
     transformation: Mapping[str, Any]
     # "iterates", "forward map" or "decision boundary"
@@ -38,6 +38,10 @@ class Counterexample(Result):
     actual: list[float] | None
     code: str
     replay: str
+    # The first array that parts at that step.
+    parameter: str
+    # The problem in words.
+    problem: str
 
 
 @dataclass(frozen=True)
@@ -54,8 +58,9 @@ class Trace:
     """One trial step by step, for drawing. Distances are shares of the distance moved."""
 
     description: str
-    original: Array
-    mapped_back: Array
+    # The original run, transformed, and the run on the transformed problem.
+    expected: Array
+    actual: Array
     gaps: Array
     floors: Array
 
@@ -72,9 +77,24 @@ class GroupResult(Result):
     trials: int
     # The trials in which the optimizer moved and the two runs agreed.
     agreed: int
+    # Why it has this verdict, and then each of the notes.
     reason: str
     network: NetworkAgreement | None = None
+    # Each shape that was tried, such as "4x10", with its verdict and its longest run.
+    shapes: Mapping[str, SymmetryVerdict] = field(default_factory=dict)
+    steps_by_shape: Mapping[str, int] = field(default_factory=dict)
+    # The gap without promotion to float64, for an optimizer that was promoted.
+    residual_as_shipped: float | None = None
+    # The settings that no trial ran past, with their values.
+    not_reached: Mapping[str, int] = field(default_factory=dict)
+    # What limits the verdict.
+    notes: tuple[str, ...] = ()
     trace: Trace | None = field(default=None, metadata=NOT_IN_JSON, repr=False, compare=False)
+
+    @property
+    def cause(self) -> str:
+        """The reason without the notes."""
+        return self.reason.removesuffix("".join(f"; {note}" for note in self.notes))
 
     @property
     def holds(self) -> bool:

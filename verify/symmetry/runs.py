@@ -1,6 +1,7 @@
-"""Running any optimizer on a problem, through one small interface."""
+"""Running an optimizer on a trial's problem."""
 
 import random
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
@@ -8,9 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from verify.engine.arrays import flatten
+from verify.engine.optimizers import JointOptimizer, Task
 from verify.errors import InputError
 from verify.symmetry.groups import Array
-from verify.symmetry.problems import Loss, Problem
+from verify.symmetry.milestones import Milestone
+from verify.symmetry.problems import WHOLE_LOSS, Disturbance, TrialProblem
 
 FLOAT64 = float(np.finfo(np.float64).eps)
 # A run is stopped here, well before a deep network's gradient overflows.
@@ -19,68 +23,92 @@ RUNAWAY = 1e30
 LARGEST_COMPARED = 1e150
 LONGEST_REASON = 400
 
-# From the flat parameters and this step's loss to the next parameters.
-Stepper = Callable[[Array, Loss], Array]
+# From a seed to a library's global settings, for the length of one run.
+Scope = Callable[[int], AbstractContextManager[Any]]
+# A problem on which to watch an unknown optimizer, and for how many steps.
+Probe = tuple[TrialProblem, int]
 
 
 @dataclass(frozen=True)
-class Subject:
-    """An optimizer under test, whatever library it was written for."""
+class OptimizerUnderTest:
+    """An optimizer of any library, and what is known of how to test it."""
 
     name: str
-    # A fresh optimizer for the problem. The integer seeds any random numbers that it draws.
-    begin: Callable[[Problem, int], Stepper]
-    # Its library's global settings, for the length of one run.
-    scope: Callable[[], AbstractContextManager[Any]] = nullcontext
+    optimizer: JointOptimizer
+    scope: Scope = nullcontext
     # The relative rounding error of its arithmetic.
     precision: float = FLOAT64
-    # Its narrower arithmetic is being run in float64.
-    promoted: bool = False
+    # Which of its ways of asking for narrower floats are being run in float64.
+    promotions: frozenset[type] = frozenset()
+    # Watches a run, and returns the optimizer with any further promotion that the run needs.
+    promote: Callable[["OptimizerUnderTest", Probe], "OptimizerUnderTest"] | None = None
+    # Scopes without promotion, to be tried in turn.
+    as_shipped: tuple[Scope, ...] = ()
     # It looks at the loss away from the current point, so fixed gradients would mislead it.
     live_only: bool = False
+    # It inverts or diagonalizes a matrix that is singular if the gradients are degenerate.
+    needs_full_rank: bool = False
     # Its run depends on the seed.
     draws_random: bool = False
     # The same problem and seed give the same run.
     repeatable: bool = True
+    # It raised an error on vectors, and so is given columns.
+    refuses_vectors: bool = False
+    milestones: tuple[Milestone, ...] = ()
 
 
 @dataclass(frozen=True)
-class Run:
+class Trajectory:
     """Row t holds the parameters after t steps. A run ends early at NaN or if it runs away."""
 
-    iterates: Array
+    # The last row may be where a runaway step landed, which can break a symmetry like any other.
+    visited: Array
+    completed_steps: int
     gave_nan: bool
-    # Where the step that ran away landed.
-    landing: Array | None = None
+    # The optimizer's state at the end, and the processor time of its quickest step.
+    state: Any
+    step_seconds: float
 
     @property
-    def visited(self) -> Array:
-        """The iterates, and then the landing, which can break a symmetry like any other step."""
-        return self.iterates if self.landing is None else np.vstack([self.iterates, self.landing])
+    def iterates(self) -> Array:
+        return self.visited[: self.completed_steps + 1]
 
 
 def run(
-    subject: Subject,
-    problem: Problem,
+    tested: OptimizerUnderTest,
+    problem: TrialProblem,
     steps: int,
     seed: int = 0,
-    disturb: Callable[[Array], Array] | None = None,
-) -> Run:
-    """`disturb` changes the parameters before each step."""
-    iterates = [problem.start]
-    gave_nan, landing = False, None
-    with blamed_on(subject.name), seeded(seed), np.errstate(all="ignore"), subject.scope():
-        advance = subject.begin(problem, seed)
+    disturb: Disturbance | None = None,
+) -> Trajectory:
+    """`disturb` changes the parameters at the start and before each step, and a model's data."""
+    disturbed = disturb or np.asarray
+    visited = np.empty((steps + 1, problem.start.size))
+    visited[0] = problem.start
+    rows, completed, gave_nan, seconds = 1, 0, False, np.inf
+    with blamed_on(tested.name), seeded(seed), np.errstate(all="ignore"), tested.scope(seed):
+        start = disturbed(problem.start)
+        task = Task(
+            problem.objective(WHOLE_LOSS),
+            seed,
+            lambda count: [problem.split(row) for row in problem.samples(count)],
+            problem.copy_model and problem.copy_model(start, disturb),
+        )
+        state = tested.optimizer.init(problem.split(start), task)
         for step in range(steps):
-            theta = iterates[-1] if disturb is None else disturb(iterates[-1])
-            theta = advance(theta, problem.loss_at(step))
-            largest = np.abs(theta).max()
+            theta, objective = disturbed(visited[step]), problem.objective(step)
+            params, began = problem.split(theta), time.process_time()
+            moves, state = tested.optimizer.update(
+                objective.gradient(params), state, params, objective
+            )
+            seconds = min(seconds, time.process_time() - began)
+            largest = np.abs(np.add(theta, flatten(moves), out=visited[rows])).max()
+            rows += bool(largest < LARGEST_COMPARED)
             if not largest < RUNAWAY:
                 gave_nan = not np.isfinite(largest)
-                landing = theta if largest < LARGEST_COMPARED else None
                 break
-            iterates.append(theta)
-    return Run(np.array(iterates), gave_nan, landing)
+            completed += 1
+    return Trajectory(visited[:rows], completed, gave_nan, state, seconds)
 
 
 @contextmanager

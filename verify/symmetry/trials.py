@@ -12,7 +12,10 @@ from verify.symmetry.groups import Shape
 # Every list of choices begins with the simplest, which is where a counterexample shrinks to.
 PRESCRIBED_SOURCES = ("gaussian", "spiky")
 MATRIX_SOURCES = (*PRESCRIBED_SOURCES, "replayed", "live")
+# What small batches and dead units give a real layer. They are tried at the ordinary size only.
+DEGENERATE_SOURCES = ("low-rank", "sparse")
 NETWORK_SOURCE = "network"
+MODEL_SOURCE = "model"
 MATRIX_SHAPES = ((2, 2), (2, 3), (3, 2), (1, 4), (4, 1), (4, 4), (7, 3), (4, 10))
 # The first layer of a network: its width, and the dimension of the data.
 NETWORK_SHAPES = ((2, 2), (3, 2), (2, 3), (4, 4), (5, 3), (3, 7), (4, 10))
@@ -21,7 +24,8 @@ START_EXPONENTS = (0, -1, 1, -2, 2, -3)
 NUMBERS = 2**16
 
 MOST_STEPS = 10_000
-LONGEST_SIDE = 512
+LONGEST_SIDE = 4096
+MOST_AXES = 32
 
 # What every check tries in this order, whatever Hypothesis draws: source, gradient exponent and
 # start exponent. Clipping shows only at the large end, and epsilons only at the small one.
@@ -45,19 +49,28 @@ SWEEP = (
 )
 
 _TOKEN = re.compile(
-    r"([a-z]+):(\d{1,9})x(\d{1,9}):g(-?\d{1,2}):w(-?\d):e(\d{1,9}):s(\d{1,9}):t(\d{1,9})", re.ASCII
+    r"([a-z-]+):(\d{1,9}(?:x\d{1,9})*)(\+b)?:g(-?\d{1,2}):w(-?\d)"
+    r":e(\d{1,9}):s(\d{1,9}):t(\d{1,9})",
+    re.ASCII,
 )
 
 
 @dataclass(frozen=True)
 class Trial:
     source: str
+    # Of the weights, of a network's first layer, or of the matrix that moves a user's model.
     shape: Shape
     gradient_exponent: int
     start_exponent: int
     element: int
     seed: int
     steps: int
+    # The weights are followed by a vector with an entry for each output.
+    bias: bool = False
+
+    @property
+    def shapes(self) -> tuple[Shape, ...]:
+        return (self.shape, self.shape[:1]) if self.bias else (self.shape,)
 
     @property
     def gradient_scale(self) -> float:
@@ -71,35 +84,42 @@ class Trial:
     @property
     def token(self) -> str:
         return (
-            f"{self.source}:{self.shape[0]}x{self.shape[1]}:g{self.gradient_exponent}"
+            f"{self.source}:{shape_text(self.shape)}{'+b' * self.bias}:g{self.gradient_exponent}"
             f":w{self.start_exponent}:e{self.element}:s{self.seed}:t{self.steps}"
         )
 
     def describe(self) -> str:
-        return describe_problem(self.source, self.shape, self.gradient_scale)
+        size, scale = shape_text(self.shape), self.gradient_scale
+        if self.source == MODEL_SOURCE:
+            return "your model"
+        if self.source == NETWORK_SOURCE:
+            scaled = "" if scale == 1 else f" and its loss times {scale:g}"
+            return f"a network with a {size} first layer{scaled}"
+        array = {1: f"vector of {size}", 2: f"{size} matrix"}.get(len(self.shape), f"{size} array")
+        bias = " and its bias," if self.bias else ""
+        zeros = ", some exactly 0" if self.source == "sparse" else ""
+        return f"a {array}{bias} with {self.source} gradients of size {scale:g}{zeros}"
 
 
-def describe_problem(source: str, shape: Shape, gradient_scale: float) -> str:
-    size = f"{shape[0]}x{shape[1]}"
-    if source != NETWORK_SOURCE:
-        return f"a {size} matrix with {source} gradients of size {gradient_scale:g}"
-    scaled = "" if gradient_scale == 1 else f" and its loss times {gradient_scale:g}"
-    return f"a network with a {size} first layer{scaled}"
+def shape_text(shape: Shape) -> str:
+    return "x".join(map(str, shape)) or "1"
 
 
 def parse_token(token: str) -> Trial:
     match = _TOKEN.fullmatch(str(token).strip())
-    if not match or match[1] not in (*MATRIX_SOURCES, NETWORK_SOURCE):
+    sources = (*MATRIX_SOURCES, *DEGENERATE_SOURCES, NETWORK_SOURCE, MODEL_SOURCE)
+    if not match or match[1] not in sources:
         raise InputError(f"cannot replay {token!r}: copy the code from a counterexample")
-    rows, columns, gradient, start, element, seed, steps = map(int, match.groups()[1:])
+    gradient, start, element, seed, steps = map(int, match.groups()[3:])
     return Trial(
         match[1],
-        checked_shape((rows, columns)),
+        checked_shape([int(side) for side in match[2].split("x")]),
         gradient,
         start,
         element,
         seed,
         checked_count("steps", steps, 1, MOST_STEPS),
+        bool(match[3]),
     )
 
 
@@ -112,10 +132,10 @@ def checked_count(name: str, value: object, least: int, most: int) -> int:
 
 
 def checked_shape(shape: object) -> Shape:
-    if not isinstance(shape, Sequence) or isinstance(shape, str) or len(shape) != 2:
-        raise InputError(f"a shape is (rows, columns), not {shape!r}")
-    rows, columns = (checked_count("each side of a shape", n, 1, LONGEST_SIDE) for n in shape)
-    return rows, columns
+    sides = [shape] if isinstance(shape, int) else shape
+    if not isinstance(sides, Sequence) or isinstance(sides, str) or not 0 < len(sides) <= MOST_AXES:
+        raise InputError(f"a shape is 1 to {MOST_AXES} sides, such as (4, 10), not {shape!r}")
+    return tuple(checked_count("each side of a shape", n, 1, LONGEST_SIDE) for n in sides)
 
 
 @dataclass(frozen=True)
@@ -145,6 +165,12 @@ class TrialSpace:
             for exponent in exponents
             for source in PRESCRIBED_SOURCES
         ]
+
+    def ordinary(self, shape: Shape, seed: int, source: str | None = None) -> Trial:
+        """A trial at this shape with gradients of size 1, and a start small enough to see steps."""
+        element, number = np.random.default_rng([seed, 2, *shape]).integers(2, NUMBERS, 2).tolist()
+        source = source if source in (*self.sources, *DEGENERATE_SOURCES) else self.sources[0]
+        return Trial(source, shape, 0, min(self.start_exponents), element, number, self.steps)
 
     def sweep(self, count: int, seed: int) -> list[Trial]:
         """Trials that cover the sources, sizes and shapes in turn, largest shapes first."""

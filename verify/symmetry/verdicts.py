@@ -1,16 +1,21 @@
 """From trials with no violation to a verdict. Finding none is not enough to hold."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-
-import numpy as np
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 
 from verify.symmetry.calibration import FLOAT32
-from verify.symmetry.comparison import AGREEMENT, MARGIN, Comparison, Finding, is_visible
-from verify.symmetry.problems import Loss
+from verify.symmetry.comparison import (
+    AGREEMENT,
+    MARGIN,
+    BothRuns,
+    Comparison,
+    Finding,
+    is_visible,
+    whole,
+)
 from verify.symmetry.results import SymmetryVerdict
-from verify.symmetry.runs import FLOAT64, Subject, run
-from verify.symmetry.trials import PRESCRIBED_SOURCES
+from verify.symmetry.runs import FLOAT64, OptimizerUnderTest, run
+from verify.symmetry.trials import DEGENERATE_SOURCES, PRESCRIBED_SOURCES, Trial
 
 # Gradient sizes at which no optimizer should be at the mercy of rounding. On a loss the range is
 # narrower, as very large or small gradients barely change and so make singular accumulators.
@@ -28,7 +33,14 @@ class Decision:
     shown: Comparison
 
 
-def decide(subject: Subject, comparisons: Sequence[Comparison]) -> Decision:
+def decide(
+    tested: OptimizerUnderTest,
+    comparisons: Sequence[Comparison],
+    errors: Mapping[Trial, str],
+    follows: Callable[[Comparison], bool],
+) -> Decision:
+    """`errors` are what it raised on degenerate gradients, which is as bad as a NaN there."""
+
     def having(finding: Finding) -> list[Comparison]:
         return [comparison for comparison in comparisons if comparison.finding is finding]
 
@@ -37,7 +49,9 @@ def decide(subject: Subject, comparisons: Sequence[Comparison]) -> Decision:
         first = broken[0]
         reason = f"it gives NaN or infinity at step {len(first.gaps)} on {first.trial.describe()}"
         return Decision("unstable", reason, first)
-    if not subject.repeatable:
+    for trial, error in errors.items():
+        return Decision("unstable", f"it stops on {trial.describe()}: {error}", comparisons[0])
+    if not tested.repeatable:
         reason = (
             "two runs from the same start differ: it keeps state between runs, or draws random "
             "numbers that cannot be seeded"
@@ -49,8 +63,12 @@ def decide(subject: Subject, comparisons: Sequence[Comparison]) -> Decision:
             "may still have the symmetry in distribution"
         )
         return Decision("unstable", reason, by_chance[0])
-    if fragile := [comparison for comparison in parted if _is_fragile(comparison)]:
+    if fragile := list(filter(is_fragile, parted)):
         reason = f"rounding alone changes the run on {fragile[0].trial.describe()}"
+        if len(fragile[0].names) > 1:
+            reason += (
+                f", most in {fragile[0].names[fragile[0].gaps[: EARLY_STEPS + 1][-1].argmax()]}"
+            )
         return Decision("unstable", reason, fragile[0])
     if parted and len(parted) >= len(agreed):
         reason = (
@@ -61,53 +79,52 @@ def decide(subject: Subject, comparisons: Sequence[Comparison]) -> Decision:
     if not agreed:
         reason = "the parameters did not move, or by too little to tell from rounding"
         return Decision("vacuous", reason, comparisons[0])
-    if not any(_follows_gradients(subject, comparison) for comparison in agreed):
+    if not any(map(follows, agreed)):
         reason = "the parameters move in the same way whatever the gradient is"
         return Decision("vacuous", reason, agreed[0])
     worst = max(agreed, key=lambda comparison: comparison.residual)
-    if subject.promoted and subject.precision == FLOAT64:
-        reason = "no violation once its narrower arithmetic is run in float64"
-        return Decision("holds-to-precision", reason, worst)
-    if subject.precision > FLOAT64:
-        bits = 32 if subject.precision <= FLOAT32 else 16
-        reason = f"no violation above the {bits}-bit rounding that it has inside"
-        return Decision("holds-to-precision", reason, worst)
-    return Decision("holds", "no violation above float64 rounding", worst)
+    return Decision(*holding(tested), worst)
 
 
-def _is_fragile(comparison: Comparison) -> bool:
+def holding(tested: OptimizerUnderTest) -> tuple[SymmetryVerdict, str]:
+    """The verdict where all is well, and its reason."""
+    if tested.precision > FLOAT64:
+        bits = 32 if tested.precision <= FLOAT32 else 16
+        return (
+            "holds-to-precision",
+            f"no violation above the {bits}-bit rounding that it has inside",
+        )
+    if tested.promotions:
+        return "holds-to-precision", "no violation once its narrower arithmetic is run in float64"
+    return "holds", "no violation above float64 rounding"
+
+
+def is_fragile(comparison: Comparison) -> bool:
     """Whether the optimizer itself, and not the loss or an extreme scale, blew rounding up.
 
     Such a trial could hide any violation, so the others cannot make up for it.
     """
-    prescribed = comparison.trial.source in PRESCRIBED_SOURCES
+    prescribed = comparison.trial.source in (*PRESCRIBED_SOURCES, *DEGENERATE_SOURCES)
     ordinary = ORDINARY_EXPONENTS if prescribed else ORDINARY_EXPONENTS_ON_A_LOSS
-    if comparison.trial.gradient_exponent not in ordinary:
+    if (
+        comparison.finding is not Finding.PARTED
+        or comparison.trial.gradient_exponent not in ordinary
+    ):
         return False
     steps = slice(None if prescribed else EARLY_STEPS + 1)
-    gap, moves = comparison.gaps[steps].max(), comparison.original[steps] - comparison.original[0]
-    return bool(
-        gap > AGREEMENT * np.linalg.norm(moves, axis=1).max()
-        and gap > MARGIN * comparison.rounding[steps].max()
-    )
+    gap, moved = (whole(rows[steps]).max() for rows in (comparison.gaps, comparison.moves))
+    return bool(gap > AGREEMENT * moved and gap > MARGIN * comparison.rounding[steps].max())
 
 
-def _follows_gradients(subject: Subject, comparison: Comparison) -> bool:
+def follows_gradients(tested: OptimizerUnderTest, comparison: Comparison, runs: BothRuns) -> bool:
     """Weight decay alone has many symmetries, but it is no optimizer."""
-    problem, trial = comparison.pair.original, comparison.trial
-
-    def reversed_loss(step: int) -> Loss:
-        loss = problem.loss_at(step)
-
-        def evaluate(theta: np.ndarray) -> tuple[float, np.ndarray]:
-            value, gradient = loss.evaluate(theta)
-            return value, -gradient
-
-        return Loss(evaluate, loss.hessian)
-
-    other = run(subject, replace(problem, loss_at=reversed_loss), trial.steps, trial.seed).iterates
-    distance = np.linalg.norm(other - comparison.original[: len(other)], axis=1).max()
-    return len(other) <= trial.steps or (
-        is_visible(distance, np.linalg.norm(comparison.original, axis=1).max())
-        and distance > MARGIN * comparison.gaps.max()
-    )
+    uphill = runs.pair.original.with_answers(lambda step, value, gradient: (value, -gradient))
+    for steps in sorted({min(EARLY_STEPS, comparison.trial.steps), comparison.trial.steps}):
+        other = run(tested, uphill, steps, comparison.trial.seed).iterates
+        distance = whole(other - runs.original[: len(other)]).max()
+        if len(other) <= steps or (
+            is_visible(distance, whole(runs.original[: steps + 1]).max())
+            and distance > MARGIN * whole(comparison.gaps[: steps + 1]).max()
+        ):
+            return True
+    return False

@@ -1,1 +1,1 @@
-"""Each kind of optimizer, as a Subject. PyTorch and JAX are imported only when needed."""
+"""Optimizers in the engine's protocol. PyTorch and JAX are imported only when needed."""

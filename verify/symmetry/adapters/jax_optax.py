@@ -8,61 +8,64 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from verify.symmetry.adapters.factories import jax_in_float64
-from verify.symmetry.groups import Array
-from verify.symmetry.problems import Loss, Problem
-from verify.symmetry.runs import Stepper, Subject
+from verify.engine.arrays import Params, flatten, unflatten
+from verify.engine.objectives import Objective
+from verify.engine.optimizers import JointOptimizer, Task
+from verify.symmetry.adapters.factories import hessian_of, value_of
+from verify.symmetry.models.jax_tree import TreeCopy
+from verify.symmetry.problems import MOST_DENSE_PARAMETERS
 
 # What `update` may take besides: line searches, Polyak steps, and estimates of the Hessian.
 _EXTRAS = ((), ("value",), ("value", "grad", "value_fn"), ("obj_fn",))
 
 
-def optax_subject(name: str, transformation: Any) -> Subject:
-    adapter = _Adapter(transformation)
-    return Subject(name, adapter.begin, jax_in_float64)
-
-
-class _Adapter:
+class OptaxOptimizer(JointOptimizer):
     """Compiles `update` once for each shape. The loss reaches it through a callback."""
 
     def __init__(self, transformation: Any) -> None:
         self.transformation = transformation
         self.extras: tuple[str, ...] | None = None
-        self.update: Callable[..., Any] = jax.jit(self._update, static_argnames="extras")
-        self.loss: Loss | None = None
+        self.compiled: Callable[..., Any] = jax.jit(self._update, static_argnames="extras")
+        self.evaluate: Callable[[Any], Any] | None = None
 
-    def begin(self, problem: Problem, seed: int) -> Stepper:
-        def tree(flat: Array) -> Any:
-            matrices = problem.matrices(flat)
-            return matrices[0] if len(matrices) == 1 else matrices
+    def init(self, params: Params, task: Task) -> Any:
+        model = task.model if isinstance(task.model, TreeCopy) else None
+        state = self.transformation.init(jax.device_put(_tree(params, model)))
+        return jax.tree.map(lambda leaf: _reseeded(leaf, task.seed), state), model
 
-        start = jax.tree.map(jnp.asarray, tree(problem.start))
-        state = jax.tree.map(lambda leaf: _reseeded(leaf, seed), self.transformation.init(start))
+    def update(
+        self, grads: Params, state: Any, params: Params, objective: Objective
+    ) -> tuple[Params, Any]:
+        inner, model = state
 
-        def advance(theta: Array, loss: Loss) -> Array:
-            nonlocal state
-            self.loss = loss
-            value, gradient = loss.evaluate(theta)
-            inputs = (tree(gradient), state, tree(theta), np.float64(value))
-            if self.extras is None:
-                self.extras = self._find_extras(inputs, theta.size)
-            hessian = loss.hessian(theta) if "obj_fn" in self.extras else None
-            moved, state = self.update(*inputs, hessian, extras=self.extras)
-            return np.concatenate([np.ravel(np.asarray(m, float)) for m in jax.tree.leaves(moved)])
+        def evaluate(theta: Any) -> Any:
+            point = unflatten(theta, params)
+            return np.append(flatten(objective.gradient(point)), value_of(objective, point))
 
-        return advance
+        self.evaluate = evaluate
+        value = np.float64(0 if self.extras == () else value_of(objective, params))
+        # A callback cannot call JAX, so a loss that is written in JAX goes in as it is.
+        inputs = _tree(grads, model), inner, _tree(params, model), value, model and model.last_loss
+        if self.extras is None:
+            self.extras = self._find_extras(inputs, sum(array.size for array in params))
+        hessian = hessian_of(objective, params) if "obj_fn" in self.extras else None
+        moved, inner = self.compiled(*inputs, hessian, extras=self.extras)
+        leaves = zip(jax.tree.leaves(moved), params, strict=True)
+        return [np.asarray(new, float) - old for new, old in leaves], (inner, model)
 
     def _find_extras(self, inputs: tuple[Any, ...], size: int) -> tuple[str, ...]:
         """The fewest that it runs with. A chain's signature does not tell."""
         errors = []
         for extras in _EXTRAS:
+            if "obj_fn" in extras and size > MOST_DENSE_PARAMETERS:
+                break
             try:
-                self.update(*inputs, np.eye(size) if "obj_fn" in extras else None, extras=extras)
+                self.compiled(*inputs, np.eye(size) if "obj_fn" in extras else None, extras=extras)
             except jax.errors.JAXTypeError:
                 # It branches on values or calls NumPy, so it cannot be compiled.
-                if self.update == self._update:
+                if self.compiled == self._update:
                     raise
-                self.update = self._update
+                self.compiled = self._update
                 return self._find_extras(inputs, size)
             except (TypeError, ValueError) as error:
                 errors.append(error)
@@ -71,7 +74,14 @@ class _Adapter:
         raise errors[0]
 
     def _update(
-        self, grads: Any, state: Any, params: Any, value: Any, hessian: Any, extras: tuple[str, ...]
+        self,
+        grads: Any,
+        state: Any,
+        params: Any,
+        value: Any,
+        loss: Any,
+        hessian: Any,
+        extras: tuple[str, ...],
     ) -> Any:
         grads, params = jax.tree.map(jnp.asarray, (grads, params))
 
@@ -79,7 +89,12 @@ class _Adapter:
             offset = _flat(point) - _flat(params)
             return value + _flat(grads) @ offset + offset @ hessian @ offset / 2
 
-        offered = {"value": value, "grad": grads, "value_fn": self._value, "obj_fn": local_model}
+        offered = {
+            "value": value,
+            "grad": grads,
+            "value_fn": loss or self._value,
+            "obj_fn": local_model,
+        }
         extra_args = {key: offered[key] for key in extras}
         updates, state = self.transformation.update(grads, state, params, **extra_args)
         return optax.apply_updates(params, updates), state
@@ -88,9 +103,8 @@ class _Adapter:
         """The loss at any point, with its gradient attached."""
 
         def evaluate(theta: Any) -> Any:
-            assert self.loss is not None
-            value, gradient = self.loss.evaluate(np.asarray(theta).view(np.float64))
-            return np.append(gradient, value).view(np.uint32)
+            assert self.evaluate is not None
+            return self.evaluate(np.asarray(theta).view(np.float64)).view(np.uint32)
 
         # A callback may run on a thread where float64 is off, so the numbers travel as raw bits.
         flat = _flat(point)
@@ -101,6 +115,12 @@ class _Adapter:
         )
         numbers = jax.lax.bitcast_convert_type(answer.reshape(-1, 2), jnp.float64)
         return numbers[-1] + numbers[:-1] @ (flat - fixed)
+
+
+def _tree(arrays: Params, model: TreeCopy | None) -> Any:
+    if model is not None:
+        return model.tree(arrays)
+    return arrays[0] if len(arrays) == 1 else list(arrays)
 
 
 def _flat(tree: Any) -> Any:

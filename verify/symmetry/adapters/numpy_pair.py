@@ -1,26 +1,45 @@
 """Objects with NumPy functions `init(params)` and `update(grad, state, params)`."""
 
-from collections.abc import Callable, Sequence
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
 
+from verify.engine.arrays import Params
+from verify.engine.objectives import Objective
+from verify.engine.optimizers import JointOptimizer, Task
 from verify.errors import InputError
 from verify.symmetry.groups import Array, Shape
-from verify.symmetry.problems import Loss, Problem
-from verify.symmetry.runs import Stepper, Subject, seeded
+from verify.symmetry.runs import seeded
 
 
-def numpy_subject(name: str, pair: Any, shape: Shape | None) -> Subject:
-    keep_edits = not _uses_params_as_scratch(pair, shape or (4, 4))
+class NumpyOptimizer(JointOptimizer):
+    """Each array has a rule and a state of its own. Rules get copies, which they may overwrite."""
 
-    def begin(problem: Problem, seed: int) -> Stepper:
-        # They get copies, so they may overwrite what they are given.
-        rules = [pair, *(_separate(pair) for _ in problem.shapes[1:])]
-        return array_by_array(name, rules, problem.start, problem.matrices, keep_edits)
+    def __init__(self, name: str, pair: Any) -> None:
+        self.name, self.pair = name, pair
+        # Whether what `update` does to `params` in place counts, as in `params + step`.
+        self.keeps_edits: bool | None = None
+        self.unused = _separate(pair)
 
-    return Subject(name, begin)
+    def init(self, params: Params, task: Task) -> Any:
+        if self.keeps_edits is None:
+            self.keeps_edits = not _uses_params_as_scratch(self.pair, params[0].shape)
+        rules = [self.pair, *(_separate(self.unused) for _ in params[1:])]
+        return rules, [rule.init(array.copy()) for rule, array in zip(rules, params, strict=True)]
+
+    def update(
+        self, grads: Params, state: Any, params: Params, objective: Objective
+    ) -> tuple[Params, Any]:
+        (rules, states), steps = state, []
+        for index, (grad, array) in enumerate(zip(grads, params, strict=True)):
+            given = array.copy()
+            answer = rules[index].update(grad.copy(), states[index], given)
+            step = _step_in(answer, array.shape, self.name)
+            is_edited = self.keeps_edits and not np.may_share_memory(answer[0], given)
+            steps.append(step + (given - array) if is_edited else step)
+            states[index] = answer[1]
+        return steps, state
 
 
 def _separate(pair: Any) -> Any:
@@ -41,35 +60,7 @@ def _uses_params_as_scratch(pair: Any, shape: Shape) -> bool:
     return np.array_equal(left[0], left[1], equal_nan=True)
 
 
-def array_by_array(
-    name: str,
-    rules: Sequence[Any],
-    start: Array,
-    split: Callable[[Array], list[Array]],
-    keep_edits: bool = False,
-) -> Stepper:
-    """Each array has a rule and a state of its own.
-
-    With `keep_edits`, what `update` does to `params` in place counts, as in `params + step`.
-    """
-    states = [rule.init(array) for rule, array in zip(rules, split(start), strict=True)]
-
-    def advance(theta: Array, loss: Loss) -> Array:
-        moved = []
-        arrays = zip(split(loss.gradient(theta)), split(theta), strict=True)
-        for index, (gradient, params) in enumerate(arrays):
-            before = params.flatten()
-            answer = rules[index].update(gradient, states[index], params)
-            step = _step_in(answer, params.shape, name)
-            is_edited = keep_edits and not np.may_share_memory(answer[0], params)
-            moved.append((params.ravel() if is_edited else before) + step)
-            states[index] = answer[1]
-        return np.concatenate(moved, dtype=float)
-
-    return advance
-
-
-def _step_in(answer: object, shape: tuple[int, ...], name: str) -> Array:
+def _step_in(answer: object, shape: Shape, name: str) -> Array:
     if not isinstance(answer, tuple | list) or len(answer) != 2:
         raise InputError(f"the update of {name} must return a pair (step, state)")
     step = np.asarray(answer[0])
@@ -79,4 +70,4 @@ def _step_in(answer: object, shape: tuple[int, ...], name: str) -> Array:
         step = np.full(shape, step)
     if step.shape != shape:
         raise InputError(f"the step of {name} has shape {step.shape}, and the parameters {shape}")
-    return step.astype(float).ravel()
+    return step.astype(float)

@@ -1,15 +1,17 @@
-"""Running a PyTorch optimizer in float64, even where it asks for narrower floats."""
+"""Running PyTorch code in float64, even where it asks for narrower floats."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 from unittest.mock import patch
 
 import torch
 from torch.overrides import TorchFunctionMode
-from torch.utils._python_dispatch import TorchDispatchMode
 
 _NARROW = (torch.float32, torch.float16, torch.bfloat16)
+_NARROW_TYPES = (torch.FloatTensor, torch.HalfTensor, torch.BFloat16Tensor)
+# These write into their first argument, or only read an attribute of it.
+_KEEPS_FIRST = ("__get__", "__set__", "__setitem__", "__iadd__", "__isub__", "__imul__", "__idiv__")
 
 
 class CastPromotion:
@@ -35,53 +37,66 @@ class CastPromotion:
         self._patch.__exit__(*error)
 
 
-class LiteralPromotion(TorchFunctionMode):  # type: ignore[misc]
-    """Widens tensors that are made from Python's numbers."""
+class CallPromotion(TorchFunctionMode):  # type: ignore[misc]
+    """Widens the narrow types and tensors that any call is given, at a cost for every call."""
 
     was_needed = False
+    # A tensor came from outside, as from NumPy, and so is rounded already.
+    met_rounded = False
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        # torch.tensor() rounds its data before any operation sees it.
-        if func in (torch.tensor, torch.as_tensor) and (kwargs or {}).get("dtype") in _NARROW:
+        name, kwargs = getattr(func, "__name__", ""), kwargs or {}
+        # A view as another type reads the same bits.
+        if name == "view":
+            return func(*args, **kwargs)
+        kept = int(name in _KEEPS_FIRST or (name.endswith("_") and not name.endswith("__")))
+        if name == "to" and any(a is t for a in (*args, *kwargs.values()) for t in _NARROW[1:]):
+            kwargs = {**kwargs, "copy": True}
+        return func(
+            *args[:kept],
+            *map(self._widened, args[kept:]),
+            **{key: v if key == "out" else self._widened(v) for key, v in kwargs.items()},
+        )
+
+    def _widened(self, value: Any) -> Any:
+        if isinstance(value, torch.Tensor) and value.dtype in _NARROW:
+            self.was_needed = self.met_rounded = True
+            return value.double()
+        if isinstance(value, torch.dtype | type) and value in (*_NARROW, *_NARROW_TYPES):
             self.was_needed = True
-            kwargs = {**kwargs, "dtype": torch.float64}
-        return func(*args, **(kwargs or {}))
+            return torch.float64
+        return value
 
 
-class FullPromotion(TorchDispatchMode):  # type: ignore[misc]
-    """Widens every operation that asks for a narrow float, at several times the cost."""
+PROMOTIONS = (CastPromotion, CallPromotion)
 
-    was_needed = False
 
-    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        kwargs = kwargs or {}
-        if kwargs.get("dtype") in _NARROW:
-            kwargs = {**kwargs, "dtype": torch.float64}
-            self.was_needed = True
-        result = func(*args, **kwargs)
-        # A tensor made from a narrow NumPy array arrives here ready-made.
-        if func is torch.ops.aten.lift_fresh.default and result.dtype in _NARROW:
-            self.was_needed = True
-            return result.double()
-        return result
+@contextmanager
+def promoted(promotions: Iterable[Any], dtype: Any = torch.float64) -> Iterator[None]:
+    """With these promotions in force, and `dtype` as the default."""
+    with ExitStack() as stack:
+        stack.callback(torch.set_default_dtype, torch.get_default_dtype())
+        torch.set_default_dtype(dtype)
+        for promotion in promotions:
+            stack.enter_context(promotion)
+        yield
+
+
+@contextmanager
+def torch_scope(promotions: Iterable[Any], seed: int, dtype: Any = torch.float64) -> Iterator[None]:
+    """PyTorch's global settings for one run, all put back afterwards."""
+    with ExitStack() as stack:
+        stack.callback(torch.set_num_threads, torch.get_num_threads())
+        stack.callback(torch.set_rng_state, torch.get_rng_state())
+        torch.set_num_threads(1)
+        torch.default_generator.manual_seed(seed)
+        # Every step() is labelled for the profiler, which takes as long as a small step does.
+        stack.enter_context(patch.object(torch.autograd.profiler, "record_function", _unlabelled))
+        stack.enter_context(torch.compiler.set_stance("force_eager"))
+        stack.enter_context(promoted(promotions, dtype))
+        yield
 
 
 @contextmanager
 def _unlabelled(*args: Any, **kwargs: Any) -> Iterator[None]:
     yield
-
-
-@contextmanager
-def in_float64(*promotions: Any) -> Iterator[None]:
-    """PyTorch's global settings for one run, all put back afterwards."""
-    with ExitStack() as stack:
-        stack.callback(torch.set_default_dtype, torch.get_default_dtype())
-        stack.callback(torch.set_num_threads, torch.get_num_threads())
-        stack.callback(torch.set_rng_state, torch.get_rng_state())
-        torch.set_default_dtype(torch.float64)
-        torch.set_num_threads(1)
-        # Every step() is labelled for the profiler, which takes as long as a small step does.
-        stack.enter_context(patch.object(torch.autograd.profiler, "record_function", _unlabelled))
-        for context in (torch.compiler.set_stance("force_eager"), *promotions):
-            stack.enter_context(context)
-        yield
