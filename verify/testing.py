@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from verify.errors import InputError
-from verify.symmetry.check import CheckPlan, check
+from verify.symmetry.check import DEFAULT_STEPS, CheckPlan, check
 from verify.symmetry.explanation import explain
+from verify.symmetry.group_check import DEFAULT_TRIALS
 from verify.symmetry.models.base import Model
 from verify.symmetry.models.reading import is_own_model, read_model
 from verify.symmetry.models.symmetries import ModelSymmetry, Symmetry, between
@@ -19,12 +20,19 @@ from verify.symmetry.targets import name_of
 __all__ = ["Symmetry", "assert_equivariant", "between"]
 
 
+class _Default(int):
+    """Unlike a number that the caller gives, it may be adapted to the optimizer and the model."""
+
+
+_STEPS, _TRIALS = _Default(DEFAULT_STEPS), _Default(DEFAULT_TRIALS)
+
+
 def assert_equivariant(
     target: object,
     group: str | ModelSymmetry = "input-rotation",
     *,
-    steps: int | None = None,
-    trials: int | None = None,
+    steps: int = _STEPS,
+    trials: int = _TRIALS,
     seed: int = 0,
     shape: tuple[int, ...] | None = None,
     network: object = None,
@@ -66,7 +74,8 @@ def assert_equivariant(
         call = [_target_source(target), f"group={_group_source(group)}", *named, f"replay={code!r}"]
         return f"verify.testing.assert_equivariant({', '.join(call)})"
 
-    plan = CheckPlan(steps, trials, seed, shape, trained, replay, replay_line=replay_line)
+    length, count = (None if isinstance(n, _Default) else n for n in (steps, trials))
+    plan = CheckPlan(length, count, seed, shape, trained, replay, replay_line=replay_line)
     result = check(target, group, settings, plan)
     name = str(target) if isinstance(target, str | Path) else name_of(target)
     heading = f"{name} under {group if isinstance(group, str) else group.name}: {result.verdict}"

@@ -122,15 +122,7 @@ def test_the_first_parameter_and_step_that_part_are_named():
     def late_adam_on_the_keys(model):
         keys = Adam([model.k.weight], lr=0.1)
         rest = SGD([p for p in model.parameters() if p is not model.k.weight], lr=0.1)
-        return (
-            rest,
-            keys,
-            torch.optim.lr_scheduler.MultiplicativeLR(keys, lambda step: 1),
-            _start(keys),
-        )
-
-    def _start(optimizer):
-        return torch.optim.lr_scheduler.ConstantLR(optimizer, 1e-30, total_iters=40)
+        return rest, keys, torch.optim.lr_scheduler.ConstantLR(keys, 1e-30, total_iters=40)
 
     with pytest.raises(AssertionError, match=r"at step 41, first in k\.weight"):
         assert_equivariant(late_adam_on_the_keys, queries_and_keys(), **attention())
@@ -177,7 +169,7 @@ def test_hooks_on_the_model_see_each_pass():
 
 
 class TwoReaders(nn.Module):
-    """It reads a sequence twice, once without a layer, and has hidden sizes equal to its input's."""
+    """It reads a sequence twice, once without a layer. Hidden sizes equal its input's."""
 
     def __init__(self):
         super().__init__()

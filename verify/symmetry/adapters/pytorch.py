@@ -87,7 +87,11 @@ class _TorchOptimizer(JointOptimizer):
         parts = list(built) if isinstance(built, tuple | list) else [built]
         parts = [part for part in parts if part is not None]
         if not parts or not all(callable(getattr(part, "step", None)) for part in parts):
-            raise InputError(f"{self.name} is not an optimizer: what it returns has no step()")
+            first = next(iter(arguments_of(self.factory)), "its argument")
+            raise InputError(
+                f"{self.name} is not an optimizer: given the parameters as {first}, it returns "
+                "something without step()"
+            )
         optimizers = [parts[0], *(part for part in parts[1:] if hasattr(part, "param_groups"))]
         for optimizer in optimizers:
             if copy is not None:
