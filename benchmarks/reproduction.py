@@ -10,7 +10,7 @@ from verify.engine.egop import Egop
 from verify.engine.training import TrainingPlan
 from verify.experiments.experiment import Experiment, Model
 from verify.experiments.figures import ANGLES
-from verify.experiments.sweep import measure
+from verify.experiments.measuring import measure
 from verify.mixture.sampling import Mixture
 
 SEEDS = range(10)
@@ -74,7 +74,12 @@ def row(case, outcomes):
 if __name__ == "__main__":
     with Parallel(n_jobs=-1) as parallel:
         results = {
-            case[:3]: parallel(delayed(measure)(experiment(*case[:3], seed)) for seed in SEEDS)
+            case[:3]: [
+                outcome
+                for (outcome,) in parallel(
+                    delayed(measure)([experiment(*case[:3], seed)]) for seed in SEEDS
+                )
+            ]
             for case in CASES
         }
     print_table(

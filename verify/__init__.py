@@ -24,7 +24,8 @@ _FUNCTION_HOMES = {
 def __getattr__(name: str) -> Any:
     if name in _FUNCTION_HOMES:
         return getattr(importlib.import_module(_FUNCTION_HOMES[name]), name)
-    if name in __all__:
+    # verify.torch stays out of __all__, as it needs PyTorch.
+    if name in __all__ or name == "torch":
         return importlib.import_module(f"verify.{name}")
     raise AttributeError(f"module 'verify' has no attribute {name!r}")
 

@@ -12,12 +12,16 @@ from numpy.testing import assert_allclose
 
 from tests.engine.problems import NETWORKS, problem
 from verify.engine.losses import LOSSES
+from verify.engine.networks import Network
 from verify.engine.objectives import network_objective
 from verify.engine.optimizers import make_optimizer
 
 TORCH_LOSSES = {
     "correlation": lambda f, y: (-y * f).mean(),
     "logistic": torch.nn.functional.soft_margin_loss,
+    "cross-entropy": lambda f, y: torch.nn.functional.binary_cross_entropy_with_logits(
+        f, (y + 1) / 2
+    ),
     "squared": lambda f, y: torch.nn.functional.mse_loss(f, y) / 2,
 }
 OUTSIDE = {"eps": 0, "eps_outside": 0.1}
@@ -33,6 +37,40 @@ def torch_loss(network, loss, x, y, *params):
         if layer < len(network.hidden):
             hidden = getattr(torch.nn.functional, network.activation)(hidden)
     return TORCH_LOSSES[loss](hidden[:, 0], torch.tensor(y))
+
+
+def test_many_classes_match_autograd():
+    network = Network(3, (5,), "tanh", outputs=4)
+    params, x, _ = problem(network, rows=20_000)
+    # Large outputs would overflow a naive softmax.
+    params[1] *= 1000
+    y, tensors = np.arange(len(x)) % 4, tuple(map(torch.tensor, params))
+
+    def loss(w1, w2, b1, b2):
+        output = torch.tanh(torch.tensor(x) @ w1.T + b1) @ w2.T + b2
+        return torch.nn.functional.cross_entropy(output, torch.tensor(y))
+
+    objective = network_objective(network, x, y.astype(float), "cross-entropy")
+    assert objective.value(params) == pytest.approx(loss(*tensors).item())
+    expected = torch.autograd.functional.jacobian(loss, tensors)
+    for ours, theirs in zip(objective.gradient(params), expected, strict=True):
+        assert_allclose(ours, theirs.numpy(), rtol=0, atol=1e-9)
+    curvature = torch.autograd.functional.hessian(loss, tensors)[3][3]
+    assert_allclose(objective.hessian(params)[-4:, -4:], curvature.numpy(), atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("target", "settings"),
+    [("torch.optim:Adam", "betas=(0.9,0.99)"), ("optax:adam", "b1=0.9 --set b2=0.99")],
+)
+def test_train_runs_a_real_optimizer_as_it_runs_its_own(cli, tmp_path, target, settings):
+    ours = "adam --set beta1=0.9 --set beta2=0.99 --set eps=0 --set eps_outside=1e-8"
+    weights = []
+    for optimizer in (ours, f"{target} --set lr=0.01 --set {settings}"):
+        flags = f"--model deep --steps 20 --width 5 --samples 50 --optimizer {optimizer}".split()
+        assert cli("train", *flags, "--out", tmp_path / "run.npz").status == 0
+        weights.append(np.load(tmp_path / "run.npz")["W1"])
+    assert_allclose(*weights, atol=1e-9)
 
 
 @pytest.mark.parametrize("on_lattice", [False, True], ids=["generic", "ties"])

@@ -12,6 +12,7 @@ from torch.optim import LBFGS, SGD, Adam, AdamW
 from torch.utils.data import DataLoader, TensorDataset
 
 from verify import InputError
+from verify.testing import assert_equivariant
 from verify.torch import EGOP
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -333,3 +334,16 @@ def test_half_precision_is_refused():
     x, y = ten_classes()
     with pytest.raises(InputError, match=r"0\.weight is torch\.bfloat16"):
         egop()(mlp().bfloat16(), (x.bfloat16(), y))
+
+
+@pytest.mark.filterwarnings("default")
+@pytest.mark.parametrize("dtype", [torch.float64, torch.float32])
+def test_the_symmetry_check_agrees(dtype):
+    x, y = ten_classes()
+    task = {"network": mlp().to(dtype), "data": (x.to(dtype), y), "loss": F.cross_entropy}
+    found = assert_equivariant(
+        lambda model, loss, data: EGOP(model, loss, data, Adam, lr=1e-2), "input-rotation", **task
+    )
+    assert found.verdict == "holds"
+    with pytest.raises(AssertionError):
+        assert_equivariant(Adam, "input-rotation", **task)

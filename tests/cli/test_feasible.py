@@ -191,7 +191,7 @@ def test_cells_and_headings_that_would_be_misread_are_refused(cli, tmp_path, hea
 
 
 def test_a_markdown_table_with_arithmetic(cli, tmp_path):
-    text = "| gamma | omega | snr |\n|---|:---:|---:|\n| pi/2/2 | 2(1+sqrt(2)) | 2-0.85 |\n"
+    text = "| gamma | omega | snr |\n|---|:---:|---:|\n| pi/2/2 | 2(1+sqrt(2)) | 2-17/20 |\n"
     (tmp_path / "t.md").write_text(text)
     (row,) = cli("feasible", "--table", tmp_path / "t.md", "--json").json["rows"]
     assert row["assumption2"]["slack"] == SLACK

@@ -58,7 +58,7 @@ def test_the_map_gives_shares(cli):
         ("grid --gamma 0:1:9999 --snr 1:2:9999 --out g.csv", "for --out"),
         ("grid --of convergence", "convergence"),
         ("grid --plot grid.bmp", ".png"),
-        ("grid --plot grid.png --out ./grid.png", "different files"),
+        ("grid --plot grid.png --out ./grid.png", "promises a picture"),
         ("region --tolerance 0.1", "needs --map"),
         ("region --snr 2:1", "range of snr is reversed"),
         ("region --snr 1:2:3", "LO:HI"),

@@ -122,7 +122,12 @@ def test_format_1_still_opens(cli, name):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 2}, "upgrade"),
+        ({"format": 3}, "upgrade"),
+        ({"format": 3, "kind": "certificate"}, "not a saved run"),
+        ({"accuracy": 7}, "impossible"),
+        ({"accuracy": 0.9, "bayes_accuracy": 0.6}, "beats Bayes"),
+        ({"opening_angle": 200}, "impossible"),
+        ({"seconds": -1}, "damaged"),
         ({"kind": "sweep"}, "not a saved run"),
         ({"accuracy": "high"}, "damaged"),
         ({"experiment": []}, "damaged"),
@@ -133,6 +138,13 @@ def test_other_files_are_refused(cli, change, cause):
     record = json.loads((STORED / "run-1.json").read_text())
     Path("run.json").write_text(json.dumps(record | change))
     assert cli("train", "--open", "run.json").refused(cause)
+
+
+@pytest.mark.parametrize("content", [b"", b"a,b\n1,2\n", b"\x89PNG\0\xff", b"PK\x03\x04", b"[1]"])
+@pytest.mark.parametrize("name", ["other.json", "other.npz"])
+def test_a_file_that_is_no_run_is_called_that(cli, name, content):
+    Path(name).write_bytes(content)
+    assert cli("train", "--open", name).refused(f"{name} is not a saved run")
 
 
 def test_a_diverged_run_is_no_result(cli):
@@ -148,6 +160,10 @@ def test_a_diverged_run_is_no_result(cli):
         ("--optimizer adamw", "gd, momentum, signgd"),
         ("--set rate=1", "lr, eps"),
         ("--set lr=nan", "lr"),
+        ("--set lr=0,01", "lr must be a real number"),
+        ("--drop id", "--drop needs --data"),
+        ("--egop --egop-basis kronecker --egop-literal", "literal"),
+        ("--optimizer absent.py:Mine", "no file absent.py"),
         ("--set lr=1e999", "lr"),
         ("--optimizer shampoo --set sides=left", "both, input, output"),
         ("--optimizer newton", "singular"),
@@ -163,7 +179,7 @@ def test_a_diverged_run_is_no_result(cli):
         ("--egop-rank 3", "needs --egop"),
         ("--population --loss squared", "population"),
         ("--data missing.csv", "missing.csv"),
-        ("--data a.csv --out a.csv", "different files"),
+        ("--data a.npz --out a.npz", "different files"),
         ("--data a.csv --omega 3", "--omega is for the mixture"),
         ("--open a.json --steps 3", "--steps does not go"),
         ("--plot nowhere/a.png", "no folder"),

@@ -56,8 +56,10 @@ def test_archives_whatever_their_name(tmp_path, labels):
         ("a,b,y\n1,2,1\n1,nan,-1\n", "row 3, column 2"),
         ("a,b,y\n1,2,1\n1,2,\n3,4,-1\n", "row 3, column 3.*missing"),
         ("a,b,y\n1,2,1\n1,2,oops\n", "row 3, column 3"),
-        ("a,b,y\n1,2,1\n1,2,2\n1,2,3\n", "two classes, but it has 3"),
-        ("y,a,b\n1,2,0\n2,2,1\n3,2,1\n", "'y' must hold labels of two classes"),
+        ("a,b,y\n1,2,1\n1,2,1\n", "2 to 1,000 classes that repeat, but it has 1"),
+        ("y,a,b\n1.5,2,0\n2.5,2,1\n3.5,2,1\n", "'y' must hold labels"),
+        ("kind,sex,a\n" + "p,m,0.5\nq,f,1.5\nr,f,2.5\n" * 4, "could be 'kind' or 'sex'"),
+        ("id,y\n1,1\n2,0\n", "--keep id keeps it"),
         ("y\n1\n-1\n", "features"),
     ],
 )
@@ -89,3 +91,103 @@ def test_a_cut_archive(tmp_path):
     path.write_bytes(path.read_bytes()[:200])
     with pytest.raises(InputError, match="not an intact"):
         read_dataset(path)
+
+
+ROWS = 30
+A, B = np.random.default_rng(0).normal(size=(2, ROWS)).round(2)
+TWO, THREE = np.arange(ROWS) % 2, np.arange(ROWS) % 3
+SPECIES, SEX = np.array(["Adelie", "Gentoo", "Chinstrap"])[THREE], np.array(["M", "F"])[TWO]
+AGES = np.arange(20, 20 + ROWS)
+
+
+def read(tmp_path, columns, **options):
+    rows = [list(columns), *zip(*columns.values(), strict=True)]
+    (tmp_path / "data.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
+    return read_dataset(tmp_path / "data.csv", **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("id", 7 * np.arange(ROWS) ** 2),
+        ("ID", np.arange(ROWS) // 2),
+        ("PassengerId", 3 * np.arange(ROWS)),
+        ("patient_id", [f"2024-{n:03}" for n in range(ROWS)]),
+        ("Unnamed: 0", 5 * np.arange(ROWS)),
+        ("", 5 * np.arange(ROWS)),
+        ("index", 5 * np.arange(ROWS)),
+        ("Sample code number", 5 * np.arange(ROWS)),
+        ("No.", 5 * np.arange(ROWS)),
+        ("#", 5 * np.arange(ROWS)),
+        ("X", 1 + np.arange(ROWS)),
+        ("shuffled", np.random.default_rng(0).permutation(ROWS)),
+    ],
+)
+def test_an_identifier_is_left_out_with_a_note_unless_it_is_kept(tmp_path, name, values):
+    columns = {name: values, "a": A, "b": B, "kind": TWO}
+    data = read(tmp_path, columns)
+    assert_array_equal(data.x.T, [A, B])
+    (note,) = data.notes
+    assert "id or index" in note
+    if name != "patient_id":
+        kept = read(tmp_path, columns, keep=[note.split("--keep ")[1].split()[0]])
+        assert_array_equal(kept.x.T, [values, A, B])
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("age", AGES),
+        ("acid", 5 * np.arange(ROWS)),
+        ("glycemic index", 5 * np.arange(ROWS)),
+        ("index", A),
+        ("ID", A),
+        ("row", THREE),
+        ("größe", 5 * np.arange(ROWS)),
+        ("身高", 5 * np.arange(ROWS)),
+        ("%", 3 * np.arange(ROWS)),
+        ("S", 3 * np.arange(ROWS)),
+    ],
+)
+def test_a_measurement_is_no_identifier(tmp_path, name, values):
+    data = read(tmp_path, {name: values, "b": B, "y": TWO})
+    assert (data.features, data.notes) == ((name, "b"), ())
+
+
+@pytest.mark.parametrize(
+    ("columns", "labels"),
+    [
+        ({"a": A, "sex": SEX, "species": SPECIES}, SPECIES),
+        ({"a": A, "sex": SEX, "kind": SPECIES}, SPECIES),
+        ({"a": A, "sex": SEX, "kind": THREE}, THREE),
+        ({"a": A, "kind": SPECIES, "id": AGES}, SPECIES),
+        ({"species": SPECIES, "sex": SEX, "a": A}, SPECIES),
+        ({"kind": SPECIES, "a": A}, SPECIES),
+        ({"y": THREE, "x": B, "a": A}, THREE),
+        ({"sex": SEX, "a": A, "age": AGES}, SEX),
+        ({"diagnosis": SEX, "a": A, "children": THREE}, SEX),
+        ({"0": A, "1": B, "target": THREE}, THREE),
+        ({"0": A, "1": B, "kind": SPECIES}, SPECIES),
+        ({"label": TWO, "400": A, "410": B}, TWO),
+    ],
+    ids=lambda value: ",".join(value) if isinstance(value, dict) else "",
+)
+def test_the_labels_are_found_whatever_their_number_of_classes(tmp_path, columns, labels):
+    data = read(tmp_path, columns)
+    assert_array_equal(np.array(data.classes)[data.class_numbers], labels.astype(str))
+    assert any(np.array_equal(feature, A) for feature in data.x.T)
+
+
+def test_columns_can_be_dropped(tmp_path):
+    columns = {"a": A, "b": B, "c": A, "y": TWO, "target": AGES}
+    assert read(tmp_path, columns, drop=["B", "3,target"]).features == ("a",)
+    np.savez(tmp_path / "data.npz", x=X, y=Y)
+    assert_array_equal(read_dataset(tmp_path / "data.npz", drop=["x1"]).x, np.array(X)[:, 1:])
+    for options, cause in (
+        ({"drop": ["d"]}, "no column 'd'; its columns are 'a', 'b'"),
+        ({"drop": ["a"], "keep": ["1"]}, "both name 'a'"),
+        ({"drop": ["y"], "label": "y"}, "both name 'y'"),
+        ({"drop": ["a,b,c,target"]}, "at least one of features"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            read(tmp_path, columns, **options)

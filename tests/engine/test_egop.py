@@ -11,7 +11,12 @@ from verify.engine.networks import turn_first_layer
 from verify.engine.objectives import Objective, network_objective
 from verify.engine.optimizers import make_optimizer
 
-FORMS = {"full": Egop(), "by layer": Egop(by_layer=True), "low rank": Egop(rank=3)}
+FORMS = {
+    "full": Egop(),
+    "by layer": Egop(by_layer=True),
+    "low rank": Egop(rank=3),
+    "kronecker": Egop(kronecker=True),
+}
 TANH = NETWORKS["deep tanh"]
 
 
@@ -48,6 +53,8 @@ def test_the_solvers_signs_do_not_matter(egop, monkeypatch):
     solver, rng = np.linalg.svd, np.random.default_rng(0)
 
     def flipping(matrix, **options):
+        if not options.get("compute_uv", True):
+            return solver(matrix, **options)
         left, values, right = solver(matrix, **options)
         signs = rng.choice([-1, 1], len(values))
         return left * signs, values, right * signs[:, None]

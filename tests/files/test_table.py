@@ -1,3 +1,8 @@
+import datetime
+import io
+import itertools
+
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,6 +13,16 @@ from verify.mixture.batch import read_points
 
 CLEAN = "x,y,label\n0.5,-1.25,1\n1500.5,0.003,0\n"
 VALUES = [[0.5, -1.25, 1], [1500.5, 0.003, 0]]
+
+
+def workbook(*sheets):
+    book, file = openpyxl.Workbook(write_only=True), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
 
 
 @pytest.fixture(scope="module")
@@ -26,6 +41,16 @@ def saved(tmp_path_factory):
     [
         *(CLEAN.encode(e) for e in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")),
         ("Données – été\n" + CLEAN).encode("cp1252"),
+        ("γ, ω\n" + CLEAN).encode("utf-16-le"),
+        ("BMI und Größe\n" + CLEAN).encode("cp1252"),
+        ("BMI und Größe\n" + CLEAN).encode(),
+        ("\n" * 300_000 + "é\n" + CLEAN).encode("cp1252"),
+        CLEAN + "\x1a",
+        workbook([["x", "y", "label"], *VALUES]),
+        workbook([["Title"], [], [None, "x", "y", "label"], *([None, *row] for row in VALUES)]),
+        workbook([["x", "y", "label"], ["0,5", "-1,25", "1"], ["1500,5", "0,003", "0"]]),
+        workbook([], [["Read me"], ["by", "us"]], [["x", "y", "label"], *VALUES]),
+        workbook([[line] for line in CLEAN.splitlines()]),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", "\t"),
@@ -44,6 +69,7 @@ def saved(tmp_path_factory):
         'x,y,label\n0.5,-1.25,1\n"1,500.5",0.003,0',
         ",x,y,label\n,0.5,-1.25,1\n,x,y,label\n,1500.5,0.003,0\n",
     ],
+    ids=itertools.count(),
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(saved, content):
     table = read_table(saved(content))
@@ -87,12 +113,93 @@ def test_other_cells_settle_a_number_that_reads_two_ways(saved, content, values)
         ("a,b\n", "no rows below its header"),
         ("", "is empty"),
         (b"PK\x03\x04", "workbook"),
+        (b"\x1f\x8b\x08\x00\x00\x00", "gzip"),
+        pytest.param(workbook([]), "is empty", id="an empty workbook"),
+        pytest.param(workbook([["a", "b"], [1, 2]])[:-200], "as a workbook", id="a cut one"),
+        pytest.param(
+            workbook([], [["a", "b"], [1, 2], [3, datetime.date(2024, 1, 15)]]),
+            r"row 3, column 2 \(b\): '2024-01-15' is not",
+            id="a date",
+        ),
         (b"a,b\n1,\x002\n", "binary"),
     ],
 )
 def test_a_bad_file_is_refused_with_the_place(saved, content, cause):
     with pytest.raises(InputError, match=cause):
         read_table(saved(content)).floats(range(2))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"a" "b"\n"1" 0.5 2\n"2" 1.5 3\n',
+        '"a","b"\n"7",0.5,2\n"3",1.5,3\n',
+        '"a";"b"\r\n"Mazda RX4";0,5;2\r\n"Fiat 128";1,5;3\r\n',
+        "a\tb\n1\t0.5\t2\n2\t1.5\t3\n",
+    ],
+)
+def test_rows_with_names_as_r_writes_them(saved, content):
+    table = read_table(saved(content))
+    assert (table.header, table.floats([1, 2])) == (("", "a", "b"), [[0.5, 2], [1.5, 3]])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "a,b\n1,5,2\n2,5,3\n",
+        'a,b\n"0,5",2,7\n"1,5",3,8\n',
+        "a;b\n30;2;7\n45;3;8\n",
+        "id;a;b\n1;0.5;2;7\n2;1.5;3;8\n",
+    ],
+)
+def test_any_other_extra_cell_is_refused(saved, content):
+    with pytest.raises(InputError, match="the row has"):
+        read_table(saved(content))
+
+
+@pytest.mark.parametrize(
+    ("first", "is_header"),
+    [("0,1,target", True), ("0,1,ok", True), (",0,1", False), ("0,1,nan", False), ("3,1,x", False)],
+)
+def test_a_header_of_numbers(saved, first, is_header):
+    assert bool(read_table(saved(f"{first}\n0.5,2,1\n1.5,3,0\n")).header) == is_header
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("5 +- 0.1", "5+-0.1", "5 +/- 0.1", "5 ± 0.1", "5 -+ 0.1", "5,0 +− 0,1", "pi/4 +- 0.1"),
+        *("8-4", "4-8", "8 - 4", "8−4", "8–4", "'8-4", "(8-4)", "8e0-4e-1", "45°-30°", "45-30deg"),
+        *("1.15(3)", "1,15(3)", "1.15 (3)", "1.15(0.03)", "1.15(3)e0", "2(3)", "８-４"),
+    ],
+)
+def test_a_cell_that_only_passes_as_arithmetic_is_refused(saved, cell):
+    for content in (f"gamma;omega;snr\n{cell};4;1\n", workbook([["γ", "ω", "S"], [cell, 4, 1]])):
+        with pytest.raises(InputError, match=r"row 2, column 1 .*ambiguous"):
+            read_points(saved(content))
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        ("pi/4-0.1", 0.68539816),
+        ("2(1+√2)", 4.82842712),
+        ("5e-1", 0.5),
+        ("=8-4", 4),
+        ("1-1/4", 0.75),
+    ],
+)
+def test_true_arithmetic_still_reads(saved, cell, value):
+    ((point, _),) = read_points(saved(f"gamma;omega;snr\n0.5;{cell};1\n"))[2]
+    assert float(point.omega) == pytest.approx(value)
+
+
+def test_a_workbook_that_spans_too_many_cells_is_refused(saved):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active["XFD1048576"] = 1
+    book.save(file)
+    with pytest.raises(InputError, match="limit of 20,000,000"):
+        read_table(saved(file.getvalue()))
 
 
 def test_a_file_past_the_limit_is_refused(saved):

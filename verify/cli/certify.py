@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from verify.cli.options import EXIT_STATUS, OUTPUT_FILE, json_option
+from verify.cli.options import EXIT_STATUS, json_option, output_file
 from verify.cli.terminal import print_json, progress, say, warn
 from verify.files.atomic import write_file
 
@@ -37,7 +37,9 @@ class _ClaimCommand(click.Command):
     "--for", "ranges", multiple=True, metavar='"x in [a, b]"', help="A variable's range. Repeat it."
 )
 @click.option("--timeout", type=float, default=60, metavar="SECONDS", help="Default 60.")
-@click.option("--save", type=OUTPUT_FILE, help="Write the proof as a certificate for recheck.")
+@click.option(
+    "--save", type=output_file(".json"), help="Write the proof as a certificate for recheck."
+)
 @json_option
 def command(
     claim: str, ranges: tuple[str, ...], timeout: float, save: Path | None, as_json: bool

@@ -7,10 +7,10 @@ import click
 
 from verify.cli.listing import counted, print_rows
 from verify.cli.mixture_options import digits_option, gamma_option, omega_option
-from verify.cli.options import EXIT_STATUS, OUTPUT_FILE, PICTURE_FILE, json_option
+from verify.cli.options import EXIT_STATUS, PICTURE_FILE, TABLE_FILE, json_option
 from verify.cli.terminal import print_json, progress, say, warn
 from verify.errors import InputError
-from verify.files.atomic import write_file
+from verify.files.csv_output import write_table
 from verify.report.style import save_figure
 
 
@@ -20,8 +20,8 @@ from verify.report.style import save_figure
 @click.option("--snr", metavar="S", help="The signal-to-noise ratio mu/sigma.")
 @click.option("--mu", metavar="M", help="With --sigma, in place of --snr.")
 @click.option("--sigma", metavar="D", help="With --mu, in place of --snr.")
-@click.option("--table", metavar="FILE", help="Answer every row of a CSV file.")
-@click.option("--out", type=OUTPUT_FILE, help="Write the table with its answers as CSV.")
+@click.option("--table", metavar="FILE", help="Answer every row of a CSV file or a workbook.")
+@click.option("--out", type=TABLE_FILE, help="Write the table with its answers as CSV.")
 @click.option("--plot", type=PICTURE_FILE, help="Draw h around the circle (.png, .svg, .pdf).")
 @digits_option
 @json_option
@@ -83,7 +83,7 @@ def _answer_table(path: Path, out: Path | None, digits: int, as_json: bool) -> i
         answered = answer_table(path, digits, on_progress)
     pairs = list(zip(answered.table.rows, answered.answers, strict=True))
     if out:
-        write_file(out, table_csv(answered))
+        write_table(out, table_csv(answered))
     if as_json:
         print_json({"rows": table_rows(answered)})
         return 0

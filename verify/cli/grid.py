@@ -7,10 +7,10 @@ import click
 
 from verify.cli.listing import counted, print_rows
 from verify.cli.mixture_options import SUBJECT, digits_option
-from verify.cli.options import OUTPUT_FILE, PICTURE_FILE, json_option
+from verify.cli.options import PICTURE_FILE, TABLE_FILE, json_option
 from verify.cli.terminal import print_json, progress, say
 from verify.errors import InputError
-from verify.files.atomic import write_file
+from verify.files.csv_output import write_table
 from verify.report.style import save_figure
 from verify.report.subjects import SUBJECT_NAMES
 
@@ -27,7 +27,7 @@ MOST_ROWS_WRITTEN = 10_000_000
 @click.option("--snr", required=True, metavar="LO:HI:N", help="Signal-to-noise ratios.")
 @click.option("--of", type=SUBJECT, help="Check only this. By default, both.")
 @click.option("--exhaustive", is_flag=True, help="Evaluate every point with mpmath at --digits.")
-@click.option("--out", type=OUTPUT_FILE, help="Write every point's verdicts as CSV.")
+@click.option("--out", type=TABLE_FILE, help="Write every point's verdicts as CSV.")
 @click.option("--plot", type=PICTURE_FILE, help="Draw the phase diagram (.png, .svg, .pdf).")
 @digits_option
 @json_option
@@ -64,7 +64,7 @@ def command(
         if out:
             from verify.report.feasibility_tables import grid_csv
 
-            write_file(out, grid_csv(grid))
+            write_table(out, grid_csv(grid))
     if as_json:
         print_json(grid)
     else:

@@ -1,6 +1,7 @@
 """Flags and exit statuses that several commands share."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import click
 
 from verify.errors import InputError
 from verify.files.atomic import check_writable
+from verify.files.output_names import check_name
 from verify.report.style import check_picture_path
 
 EXIT_STATUS = {"holds": 0, "fails": 1, "undecided": 3}
@@ -16,10 +18,10 @@ EXIT_STATUS = {"holds": 0, "fails": 1, "undecided": 3}
 class _OutputPath(click.Path):
     """A path that is checked before any work starts."""
 
-    def __init__(self, picture: bool) -> None:
+    def __init__(self, check: Callable[[Path], None]) -> None:
         super().__init__(path_type=Path, readable=False)
         self.name = "file"
-        self._check = check_picture_path if picture else check_writable
+        self._check = check
 
     def convert(self, value: Any, param: Any, ctx: Any) -> Any:
         path = Path(value)
@@ -27,8 +29,24 @@ class _OutputPath(click.Path):
         return path
 
 
-OUTPUT_FILE = _OutputPath(picture=False)
-PICTURE_FILE = _OutputPath(picture=True)
+def output_file(*endings: str) -> click.Path:
+    """A file in one of these formats. A name that promises another known format is refused."""
+
+    def check(path: Path) -> None:
+        check_name(path, endings)
+        check_writable(path)
+
+    return _OutputPath(check)
+
+
+def _check_folder(path: Path) -> None:
+    if not os.path.isdir(path):
+        check_name(path, ())
+
+
+OUTPUT_FOLDER = _OutputPath(_check_folder)
+TABLE_FILE = output_file(".csv", ".tsv")
+PICTURE_FILE = _OutputPath(check_picture_path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 set_option = click.option(

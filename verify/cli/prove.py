@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from verify.cli.options import OUTPUT_FILE, json_option
+from verify.cli.options import json_option, output_file
 from verify.cli.terminal import print_json, print_table, progress, say
 from verify.errors import InputError
 
@@ -33,7 +33,9 @@ BUILTIN_NOTATION = (
 @click.option(
     "--from", "claims_file", type=Path, metavar="FILE", help="Run this Python file's claims."
 )
-@click.option("--html", type=OUTPUT_FILE, help="Write a report that needs no network.")
+@click.option(
+    "--html", type=output_file(".html", ".htm"), help="Write a report that needs no network."
+)
 @json_option
 def command(ids: Sequence[str], claims_file: Path | None, html: Path | None, as_json: bool) -> int:
     """Check claims, step by step. Naming claims by ID shows their steps.

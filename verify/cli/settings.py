@@ -1,15 +1,17 @@
 """Typed numbers and `--set` values, as the floats that the engine computes with."""
 
 import math
+import re
 from collections.abc import Iterable
 from typing import Any
 
 from verify.cli.options import split_assignments
 from verify.errors import InputError
 
-Setting = bool | int | float | str
-
-_SWITCHES = {"true": True, "false": False}
+_WORDS = {"true": True, "false": False, "none": None, "null": None}
+_NAME = re.compile(r"[A-Za-z_]\w*|.+:[A-Za-z_][\w.]*", re.ASCII)
+_WHOLE_NUMBER = re.compile(r"[-+]?\d{1,18}", re.ASCII)
+_PLAIN_NUMBER = re.compile(r"[-+]?\d{1,20}(\.\d{1,20})?(e[-+]?\d\d?)?", re.ASCII)
 
 
 def parse_float(text: str, name: str) -> float:
@@ -26,15 +28,29 @@ def nearest_float(exact: Any, name: str) -> float:
     return number
 
 
-def parse_settings(assignments: Iterable[str]) -> dict[str, Setting]:
-    """The values of `--set`: true or false, a word, a whole number, or any other number."""
-    return {key: _parse_setting(text, key) for key, text in split_assignments(assignments).items()}
+def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
+    """The values of `--set`: numbers, words, true, false, none, and tuples such as 0.9,0.99."""
+    settings: dict[str, Any] = {}
+    for key, text in split_assignments(assignments).items():
+        if "," not in text or text.startswith(("min(", "max(")):
+            settings[key] = _parse_setting(text, key)
+            continue
+        inside = text[1:-1] if text[0] + text[-1] in ("()", "[]") else text
+        items = inside.strip().removesuffix(",").split(",")
+        settings[key] = tuple(_parse_setting(item.strip(), key) for item in items)
+    return settings
 
 
-def _parse_setting(text: str, name: str) -> Setting:
-    if text.lower() in _SWITCHES:
-        return _SWITCHES[text.lower()]
-    if text.isidentifier() and text.isascii() and text != "pi":
+def _parse_setting(text: str, name: str) -> Any:
+    if text.lower() in _WORDS:
+        return _WORDS[text.lower()]
+    if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
+        return text[1:-1]
+    if _NAME.fullmatch(text) and text.lower() not in ("pi", "nan", "inf"):
         return text
-    number = parse_float(text, name)
-    return int(number) if text.isdecimal() else number
+    if _WHOLE_NUMBER.fullmatch(text):
+        return int(text)
+    # The exact parser gives the same float, but has to import SymPy.
+    if _PLAIN_NUMBER.fullmatch(text):
+        return float(text)
+    return parse_float(text, name)

@@ -1,12 +1,14 @@
 """`rotaverify train`."""
 
-from pathlib import Path
+import sys
+from contextlib import redirect_stdout
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from verify.cli import training_options as shared
-from verify.cli.options import OUTPUT_FILE, PICTURE_FILE, json_option, set_option
+from verify.cli.options import PICTURE_FILE, json_option, output_file, set_option
 from verify.cli.settings import parse_float, parse_settings
 from verify.cli.terminal import print_json, progress, warn
 from verify.cli.training_options import Flags, flag, given
@@ -17,26 +19,25 @@ if TYPE_CHECKING:
     from verify.engine.datasets import Dataset
     from verify.experiments.experiment import Experiment, TrainingRun
 
-_INPUT_FILE = click.Path(path_type=Path, readable=False)
 _OUTPUTS = ("plot", "spectrum", "out")
 
 
 @click.command()
-@flag("--optimizer", "adam", "NAME", f"{shared.OPTIMIZER_NAMES}.")
+@flag("--optimizer", "adam", "NAME", f"{shared.OPTIMIZER_NAMES}; or {shared.USER_OPTIMIZERS}.")
 @flag("--gamma", "0", "G", "Rotate the data by this angle, such as pi/32.")
-@click.option("--egop", is_flag=True, help="Reparameterize by the EGOP. eps is then 3 by default.")
+@click.option("--egop", is_flag=True, help="Reparameterize by the EGOP. On the mixture, eps is 3.")
 @set_option
 @shared.mixture_options
 @shared.size_options
 @shared.model_options
 @shared.egop_options
-@click.option("--data", type=_INPUT_FILE, metavar="FILE", help="Your own samples: CSV or .npz.")
-@flag("--label", None, "NAME", "The column of labels in --data.")
-@flag("--holdout", "0.2", "SHARE", "The share of --data kept for measuring.")
+@shared.data_options
 @click.option("--plot", type=PICTURE_FILE, help="Draw the boundary and the neurons' directions.")
 @click.option("--spectrum", type=PICTURE_FILE, help="Draw the EGOP's eigenvalues.")
-@click.option("--out", type=OUTPUT_FILE, help="Save the run, as .npz or else as JSON.")
-@click.option("--open", "saved", type=_INPUT_FILE, metavar="FILE", help="Show a saved run.")
+@click.option(
+    "--out", type=output_file(".npz", ".json"), help="Save the run, as .npz or else as JSON."
+)
+@click.option("--open", "saved", type=shared.INPUT_FILE, metavar="FILE", help="Show a saved run.")
 @json_option
 def command(**flags: Any) -> int:
     """Train one network, and compare it with the theory.
@@ -46,7 +47,8 @@ def command(**flags: Any) -> int:
     rotaverify train --optimizer adam --gamma pi/32 --plot adam.png
     """
     from verify.cli.train_text import describe
-    from verify.experiments.experiment import run_experiment
+    from verify.engine.datasets import Dataset
+    from verify.experiments.experiment import DataFile, run_experiment
     from verify.experiments.prediction import predict
     from verify.experiments.stored import load_run
 
@@ -58,14 +60,17 @@ def command(**flags: Any) -> int:
             raise InputError(f"--spectrum needs a run with --egop, and {flags['saved']} is none")
     else:
         experiment, data = _experiment_from(flags)
-        with progress("training") as on_progress:
+        # What a user's optimizer prints stays out of the answer.
+        with progress("training") as on_progress, redirect_stdout(sys.stderr):
             run = run_experiment(experiment, data, on_progress)
     prediction = predict(run)
     _write_files(run, data, flags)
     for doubt in run.warnings:
         warn(doubt)
     if flags["as_json"]:
-        print_json({**jsonable(run), "prediction": prediction})
+        named = run.experiment.source if isinstance(run.experiment.source, DataFile) else Dataset
+        names = {"features": named.features, "classes": named.classes}
+        print_json({**jsonable(run), **names, "prediction": prediction})
     else:
         describe(run, prediction, data)
     return 0
@@ -78,48 +83,37 @@ def _refuse_conflicts(flags: Flags) -> None:
     if flags["saved"]:
         rules = {"does not go with --open": given(set(flags) - {"saved", "as_json", *_OUTPUTS})}
     else:
-        of_mixture = given(["omega", "mu", "sigma", "snr", "population"])
+        reparameterized = flags["egop"] or flags["optimizer"].startswith("egop:")
         rules = {
-            "needs --egop": [] if flags["egop"] else shared.given_egop(flags) + given(["spectrum"]),
-            "needs --data": [] if flags["data"] else given(["label", "holdout"]),
-            "is for the mixture, and does not go with --data": of_mixture if flags["data"] else [],
+            "needs --egop": []
+            if reparameterized
+            else shared.given_egop(flags) + given(["spectrum"]),
+            **shared.data_rules(flags, [], ["omega", "mu", "sigma", "snr", "population"]),
         }
-    for rule, offenders in rules.items():
-        if offenders:
-            raise InputError(f"{offenders[0]} {rule}")
+    shared.refuse_misplaced(rules)
 
 
 def _experiment_from(flags: Flags) -> tuple["Experiment", "Dataset | None"]:
-    from verify.engine.datasets import read_dataset
-    from verify.experiments.experiment import DataFile, Experiment, held_out_rows
+    from verify.experiments.sweep import EGOP_PREFIX
+    from verify.experiments.user_optimizers import code_of
 
-    plan = shared.plan_from(
-        flags,
-        optimizer=flags["optimizer"],
-        settings=parse_settings(flags["assignments"]),
-        egop=shared.egop_from(flags) if flags["egop"] else None,
-    )
-    model, samples = shared.model_from(flags), shared.samples_from(flags)
+    name = flags["optimizer"].removeprefix(EGOP_PREFIX)
+    settings = parse_settings(flags["assignments"])
+    plain = shared.plan_from(flags, optimizer=name, settings=settings)
     gamma = parse_float(flags["gamma"], "gamma")
     shared.warn_of_degrees([flags["gamma"]])
-    if flags["data"] is None:
-        typed = (
-            flags["gamma"],
-            flags["omega"],
-            flags["snr"] or f"({flags['mu']})/({flags['sigma']})",
-        )
-        return Experiment(plan, model, shared.mixture_from(flags, gamma), samples, typed), None
-    data = read_dataset(flags["data"], flags["label"])
-    for note in data.notes:
-        warn(f"{flags['data']}: {note}")
-    holdout = parse_float(flags["holdout"], "holdout")
-    file = DataFile(
-        flags["data"].name, data.fingerprint(), data.features, data.classes, holdout, gamma
+    data = shared.data_from(flags)
+    base = shared.base_from(flags, data, gamma)
+    egop = shared.egop_from(flags, base) if flags["egop"] or name != flags["optimizer"] else None
+    # The paper's ε under EGOP suits only the paper's data, so other data gets the plain defaults.
+    plan = replace(
+        base.plan, optimizer=name, settings=plain.settings if data else settings, egop=egop
     )
-    rows = len(data.y) - held_out_rows(len(data.y), holdout)
-    if samples and given(["samples"]):
-        rows = min(rows, samples)
-    return Experiment(plan, model, file, rows), data
+    experiment = replace(base, plan=plan, code=code_of(name))
+    if data:
+        return experiment, data
+    typed = flags["gamma"], flags["omega"], flags["snr"] or f"({flags['mu']})/({flags['sigma']})"
+    return replace(experiment, source=shared.mixture_from(flags, gamma), typed=typed), None
 
 
 def _write_files(run: "TrainingRun", data: "Dataset | None", flags: Flags) -> None:

@@ -7,7 +7,7 @@ from verify.experiments.experiment import DataFile, Experiment, TrainingRun
 from verify.experiments.prediction import TOLERANCE, Prediction
 
 _MODELS = {"eq1": "Eq. 1", "eq20": "Eq. 20", "deep": "a network with all biases"}
-_MOST_FEATURES_NAMED = 8
+_MOST_NAMES = 10
 _VERDICTS = {"holds": "holds", "fails": "fails", "undecided": "is undecided", None: "is unknown"}
 
 
@@ -43,7 +43,9 @@ def _boundary(rays: tuple[float, ...], opening: float | None) -> str:
 
 def _training(experiment: Experiment) -> str:
     plan, model = experiment.plan, experiment.model
-    name = plan.optimizer + " with EGOP" * bool(plan.egop)
+    name = plan.optimizer
+    if plan.egop:
+        name += " with EGOP" + " in the kronecker basis" * plan.egop.kronecker
     rows = "the population" if experiment.samples is None else counted(experiment.samples, "sample")
     return (
         f"Ran {name} for {counted(plan.steps, 'step')} on {rows} "
@@ -54,14 +56,19 @@ def _training(experiment: Experiment) -> str:
 
 
 def _data(file: DataFile, data: Dataset | None) -> str:
-    names = ", ".join(file.features[:_MOST_FEATURES_NAMED])
-    if len(file.features) > _MOST_FEATURES_NAMED:
-        names += f" and {len(file.features) - _MOST_FEATURES_NAMED} more"
     rows = "its rows" if data is None else f"its {len(data.y):,} rows"
+    classes = f"the {len(file.classes):,} classes {_listed(file.classes)}"
+    if len(file.classes) == 2:
+        classes = f"the classes {file.classes[0]} (as −1) and {file.classes[1]} (as +1)"
     return (
-        f"{file.name} gave the features {names}, and the classes {file.classes[0]} (as −1) and "
-        f"{file.classes[1]} (as +1); {100 * file.holdout:g}% of {rows} were held out."
+        f"{file.name} gave the features {_listed(file.features)}, and {classes}; "
+        f"{100 * file.holdout:g}% of {rows} were held out."
     )
+
+
+def _listed(names: tuple[str, ...]) -> str:
+    more = len(names) - _MOST_NAMES
+    return ", ".join(names[:_MOST_NAMES]) + f" and {more:,} more" * (more > 0)
 
 
 def _compare(prediction: Prediction) -> None:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from verify.engine import checks
 from verify.engine.arrays import Array, real_array
 from verify.engine.egop import Egop
+from verify.engine.losses import FOR_MANY_CLASSES
 from verify.engine.networks import fixed_outer_network
 from verify.engine.objectives import network_objective
 from verify.engine.training import TrainingPlan, fit
@@ -55,8 +56,8 @@ def train(
     x, y = real_array(x, "x", 2), real_array(y, "y", 1)
     w0, a = real_array(w0, "w0", 2), real_array(a, "a", 1)
     _check_shapes(x, y, w0, a)
-    if loss == "logistic" and (np.abs(y) != 1).any():
-        raise InputError("the logistic loss needs every label in y to be -1 or 1")
+    if loss in FOR_MANY_CLASSES and (np.abs(y) != 1).any():
+        raise InputError(f"the {loss} loss needs every label in y to be -1 or 1")
     objective = network_objective(
         fixed_outer_network(x.shape[1], a), x, y, loss, plan.batch, plan.seed
     )

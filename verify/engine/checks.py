@@ -71,5 +71,5 @@ def fits_in_memory(floats: int, what: str, advice: str) -> None:
 
 
 def dwarfs(eps: float, mean_square: float) -> bool:
-    """Whether adding eps to the squared gradients leaves their root within about 0.5%."""
-    return eps > 100 * mean_square > 0
+    """Whether √(g² + eps) is within 2% of √eps, so that the gradients hardly matter in it."""
+    return eps > 30 * mean_square > 0

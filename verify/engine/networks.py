@@ -1,4 +1,4 @@
-"""Feed-forward networks with one output (Definition 2), and their dense gradients."""
+"""Feed-forward networks (Definition 2), and their dense gradients."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -45,7 +45,7 @@ BIASES = ("all", "hidden", "none")
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """`inputs` features, then a layer for each of the `hidden` widths, then one output.
+    """`inputs` features, then a layer for each of the `hidden` widths, then the `outputs`.
 
     The parameters are the weight matrices (outputs × inputs) in order, then the bias vectors.
     A given `outer` is the last layer's fixed weights, which are then no parameter.
@@ -56,6 +56,7 @@ class Network:
     activation: str = "relu"
     biases: str = "all"
     outer: Array | None = None
+    outputs: int = 1
 
     def __post_init__(self) -> None:
         checks.choice(self.activation, "activation", ACTIVATIONS)
@@ -63,7 +64,7 @@ class Network:
 
     @property
     def shapes(self) -> list[tuple[int, ...]]:
-        widths = (self.inputs, *self.hidden, 1)
+        widths = (self.inputs, *self.hidden, self.outputs)
         weights = [(rows, columns) for columns, rows in pairwise(widths)]
         biased = {"all": widths[1:], "hidden": self.hidden, "none": ()}[self.biases]
         return [*weights[: self._trained_layers], *((width,) for width in biased)]
@@ -81,6 +82,7 @@ class Network:
         return [*params[: self._trained_layers], *fixed], params[self._trained_layers :]
 
     def forward(self, params: Params, x: Array) -> Array:
+        """A number for each sample, or a row if there are several outputs."""
         weights, biases = self.layers(params)
         blocks = row_blocks(len(x), max(self.hidden, default=1))
         return np.concatenate([self._trace(weights, biases, x[rows])[0] for rows in blocks])
@@ -95,7 +97,7 @@ class Network:
         total = [np.zeros_like(array) for array in params]
         for rows in row_blocks(len(x), max(self.hidden, default=1)):
             output, inputs, slopes = self._trace(weights, biases, x[rows])
-            delta = LOSSES[loss].slope(y[rows], output)[:, None]
+            delta = LOSSES[loss].slope(y[rows], output).reshape(-1, self.outputs)
             for layer in reversed(range(len(weights))):
                 if layer < trained:
                     total[layer] += delta.T @ inputs[layer]
@@ -129,7 +131,7 @@ class Network:
                 value, slope = ACTIVATIONS[self.activation](z)
                 inputs.append(value)
                 slopes.append(slope)
-        return z[:, 0], inputs, slopes
+        return z[:, 0] if self.outputs == 1 else z, inputs, slopes
 
 
 def fixed_outer_network(inputs: int, outer: Array) -> Network:

@@ -5,6 +5,7 @@ activate it, and no forward pass is needed.
 """
 
 import math
+from functools import cached_property
 
 import numpy as np
 
@@ -80,30 +81,36 @@ class PlanarGradient:
     def __init__(self, network: Network, x: Array, y: Array) -> None:
         assert network.outer is not None
         self._dense = ShallowGradient(network, x, y)
-        self._outer = np.repeat(network.outer[:, None], 2, axis=1)
+        self.outer = np.repeat(network.outer[:, None], 2, axis=1)
         half_planes = HalfPlanes(x, -y[:, None] * x)
         ends = half_planes.breakpoints()
         wide = np.diff(ends) > 4 * TIE_ANGLE
-        edges = np.empty(2 * np.count_nonzero(wide))
-        edges[::2], edges[1::2] = ends[:-1][wide] + TIE_ANGLE, ends[1:][wide] - TIE_ANGLE
+        # Each arc's first and last angle, in rising order, and its sum.
+        self.arcs = np.column_stack([ends[:-1][wide] + TIE_ANGLE, ends[1:][wide] - TIE_ANGLE])
+        self.arc_sums = half_planes.sums((self.arcs[:, 0] + self.arcs[:, 1]) / 2) / len(x)
+
+    @cached_property
+    def _table(self) -> tuple[Array, Array]:
+        """The arcs' ends, and the sum at each place that a search among them can give."""
+        edges, sums = self.arcs.flatten(), _as_complex(self.arc_sums).copy()
         # Integers are faster to search, and the bits of angles of one sign rise with their size.
-        negative = edges[: edges.searchsorted(0)]
-        negative[:] = negative[::-1]
-        self._edges = edges.view(np.int64)
-        self._sums = np.full((len(edges) + 1, 2), np.nan)
-        sums = half_planes.sums((edges[::2] + edges[1::2]) / 2) / len(x)
-        _as_complex(self._sums)[1::2] = _as_complex(sums)
+        negatives = edges.searchsorted(0)
+        for part in (edges[:negatives], sums[: negatives // 2]):
+            part[:] = part[::-1]
+        table = np.full((len(edges) + 1, 2), np.nan)
+        _as_complex(table)[1::2] = sums
+        return edges.view(np.int64), table
 
     def __call__(self, params: Params) -> Params:
-        (weights,) = params
-        arcs = self._edges.searchsorted(np.arctan2(weights[:, 1], weights[:, 0]).view(np.int64))
-        grad = self._sums.take(arcs, 0)
+        (weights,), (edges, sums) = params, self._table
+        arcs = edges.searchsorted(np.arctan2(weights[:, 1], weights[:, 0]).view(np.int64))
+        grad = sums.take(arcs, 0)
         if math.isnan(squared_norm(grad)):
             # A zero row has the angle 0 or ±π, and those are ends of arcs.
             grad[~weights.any(axis=1)] = 0
             if np.isnan(grad).any():
                 return self._dense(params)
-        grad *= self._outer
+        grad *= self.outer
         return [grad]
 
 

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from verify.engine import checks
-from verify.engine.arrays import Array, Params
+from verify.engine.arrays import Array, Params, flatten, squared_norm
 from verify.engine.egop import Egop, egop_iterates, find_basis
 from verify.engine.loop import DivergenceError, iterates
 from verify.engine.losses import LOSSES
 from verify.engine.objectives import Objective
-from verify.engine.optimizers import make_optimizer, settings_of
+from verify.engine.optimizers import JointOptimizer, make_optimizer, settings_of
 from verify.results import OnProgress, ignore_progress
 
 EGOP_EPS = 3.0
@@ -25,7 +25,7 @@ BLOW_UP = 1e6
 
 @dataclass(frozen=True)
 class TrainingPlan:
-    """How to train. Once made it is valid, and `settings` holds every setting's value."""
+    """How to train. For a built-in optimizer it is valid, and `settings` holds every value."""
 
     optimizer: str = "adam"
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -36,9 +36,11 @@ class TrainingPlan:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        settings = settings_of(make_optimizer(self.optimizer, **self.settings))
-        if self.egop and "eps" in settings and "eps" not in self.settings:
-            settings["eps"] = EGOP_EPS
+        settings = dict(self.settings)
+        if not names_user_optimizer(self.optimizer):
+            settings = settings_of(make_optimizer(self.optimizer, **self.settings))
+            if self.egop and "eps" in settings and "eps" not in self.settings:
+                settings["eps"] = EGOP_EPS
         checks.choice(self.loss, "loss", LOSSES)
         checked = {
             "settings": settings,
@@ -48,6 +50,11 @@ class TrainingPlan:
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
+
+
+def names_user_optimizer(name: object) -> bool:
+    """Whether this is `module:name` or `file.py:name`, which the engine cannot load by itself."""
+    return isinstance(name, str) and (":" in name or name.lower().endswith(".py"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +71,10 @@ def fit(
     objective: Objective,
     start: Params,
     on_progress: OnProgress = ignore_progress,
+    user_optimizer: JointOptimizer | None = None,
 ) -> Fit:
     began = time.perf_counter()
-    optimizer = make_optimizer(plan.optimizer, **plan.settings)
+    optimizer = user_optimizer or make_optimizer(plan.optimizer, **plan.settings)
     basis, done = None, 0.0
     if plan.egop:
         basis = find_basis(
@@ -76,22 +84,56 @@ def fit(
 
     def path() -> Iterator[Params]:
         if plan.egop and basis:
-            return egop_iterates(optimizer, objective, start, plan.steps, basis, plan.egop.literal)
-        return iterates(optimizer, objective, start, plan.steps)
+            literal = plan.egop.literal
+            return egop_iterates(optimizer, objective, start, plan.steps, basis, literal, plan.seed)
+        return iterates(optimizer, objective, start, plan.steps, plan.seed)
 
     kept = {0, plan.steps, *(n * 10**k for n in SNAPSHOTS_PER_DECADE for k in range(10))}
     share = (1 - done) / max(plan.steps, 1)
-    snapshots = {}
+    snapshots, watch = {}, EpsWatch(plan)
     for step, params in enumerate(path()):
         if step in kept:
             snapshots[step] = params[0]
+            watch.look_at(objective, params)
         on_progress(done + step * share)
     if plan.loss != "correlation" and objective.value:
         _check_loss(objective.value, path, params)
-    seconds = time.perf_counter() - began
-    if basis is None:
-        return Fit(params, snapshots, [], (), seconds)
-    return Fit(params, snapshots, basis.spectra, basis.warnings, seconds)
+    spectra, doubts = (basis.spectra, basis.warnings) if basis else ([], ())
+    return Fit(params, snapshots, spectra, (*doubts, *watch.doubts()), time.perf_counter() - began)
+
+
+class EpsWatch:
+    """Tells whether ε dwarfs the squared gradients at every point that it is shown."""
+
+    def __init__(self, plan: TrainingPlan) -> None:
+        inside, outside = (plan.settings.get(name) for name in ("eps", "eps_outside"))
+        if names_user_optimizer(plan.optimizer):
+            # PyTorch and Optax add their eps after taking the root.
+            inside, outside = None, inside
+        roots = [(inside, 0.5), (outside, 1)]
+        root = sum(abs(eps) ** power for eps, power in roots if isinstance(eps, int | float))
+        self._plan, self._shift, self._largest = plan, root * root, 0.0
+        self.suspicious = root > 0
+
+    def look_at(self, objective: Objective, params: Params) -> None:
+        if self.suspicious:
+            with np.errstate(all="ignore"):
+                grad = flatten(objective.gradient(params))
+                self._largest = max(float(squared_norm(grad)) / grad.size, self._largest)
+            self.suspicious = not self._largest or checks.dwarfs(self._shift, self._largest)
+
+    def doubts(self) -> tuple[str, ...]:
+        if not (self.suspicious and self._largest):
+            return ()
+        name = (
+            "eps_outside"
+            if self._plan.settings.get("eps_outside", 0) ** 2 > self._shift / 4
+            else "eps"
+        )
+        return (
+            f"{name} = {self._plan.settings[name]:g} dwarfs the squared gradients throughout the "
+            f"run, so {self._plan.optimizer} takes tiny steps and hardly adapts: set a smaller one",
+        )
 
 
 def _check_loss(

@@ -13,35 +13,91 @@ from verify.engine import checks
 from verify.engine.archives import is_archive, read_archive
 from verify.engine.arrays import Array, real_array
 from verify.engine.egop import Egop
-from verify.engine.training import TrainingPlan
+from verify.engine.losses import CROSS_ENTROPY
+from verify.engine.training import TrainingPlan, names_user_optimizer
 from verify.errors import InputError
 from verify.experiments.experiment import DataFile, Experiment, Model, TrainingRun
 from verify.files.atomic import write_file
-from verify.files.table_text import read_text
+from verify.files.reading import read_bytes
 from verify.mixture.sampling import Mixture
 from verify.results import jsonable
 
-FORMAT = 1
+NEWEST_FORMAT = 2
 MOST_MEGABYTES = 2000
+# The fields that format 2 added, with the values at which they are left out.
+_ADDED_FIELDS: dict[str, Any] = {
+    "kronecker": False, "rotation": 0, "code": None, "training_loss": None, "data": None,
+    "user_optimizers": {},
+}  # fmt: skip
+# The accuracy of a network other than Eq. 1 is a quadrature.
+_QUADRATURE_ERROR = 1e-2
 
 
-def record_text(kind: str, content: Any) -> str:
-    return json.dumps({"format": FORMAT, "kind": kind, **jsonable(content)}, allow_nan=False) + "\n"
+def record_text(kind: str, content: Any, arrays: Mapping[str, Array] | None = None) -> str:
+    """In format 1 wherever that can hold it, so that the first release opens it too."""
+    fields = _without_defaults(jsonable(content))
+    record = {"format": 2 if _needs_format_2(fields) else 1, "kind": kind, **fields}
+    if arrays:
+        record["arrays"] = {name: array.tolist() for name, array in arrays.items()}
+    return json.dumps(record, allow_nan=False) + "\n"
+
+
+def _without_defaults(fields: Any) -> Any:
+    if not isinstance(fields, dict):
+        return fields
+    return {
+        name: value if name == "settings" else _without_defaults(value)
+        for name, value in fields.items()
+        if (name, value) not in _ADDED_FIELDS.items()
+    }
+
+
+def _needs_format_2(fields: Any) -> bool:
+    return isinstance(fields, dict) and (
+        not fields.keys().isdisjoint(_ADDED_FIELDS)
+        or names_user_optimizer(fields.get("optimizer"))
+        or fields.get("loss") == CROSS_ENTROPY
+        or len(fields.get("classes", ())) > 2
+        or any(_needs_format_2(value) for name, value in fields.items() if name != "settings")
+    )
+
+
+def check_measures(record: Mapping[str, Any], experiment: Experiment) -> None:
+    """Refuse values that no run of this experiment can have."""
+    on_mixture = isinstance(experiment.source, Mixture)
+    if (record["bayes_accuracy"] is None) == on_mixture:
+        raise ValueError("bayes_accuracy must be a number on the mixture, and null on other data")
+    ranges = {
+        "accuracy": (0, 1),
+        "bayes_accuracy": (0.5 - 1e-9, 1 + 1e-9),
+        "opening_angle": (0, 180),
+    }
+    for name, (least, most) in ranges.items():
+        present = name == "accuracy" or record[name] is not None
+        if present and not least <= checks.real(record[name], name) <= most:
+            raise ValueError(f"its {name} of {record[name]} is impossible")
+    if on_mixture and record["accuracy"] > record["bayes_accuracy"] + _QUADRATURE_ERROR:
+        raise ValueError(
+            f"its accuracy of {record['accuracy']} is impossible: it beats Bayes' rule"
+        )
+    if not isinstance(record["warnings"], list):
+        raise ValueError("its warnings are no list")
 
 
 def read_record(path: Path, kind: str, text: str | None = None) -> dict[str, Any]:
-    text = read_text(path, MOST_MEGABYTES) if text is None else text
+    content = read_bytes(path, MOST_MEGABYTES) if text is None else text
     try:
-        record = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not a saved {kind}: it is not JSON ({error})") from None
+        record = json.loads(content)
+    except (ValueError, RecursionError):
+        raise InputError(f"{path} is not a saved {kind}: it is not JSON, or is cut short") from None
     version = record.get("format") if isinstance(record, dict) else None
-    if type(version) is int and version > FORMAT:
+    ours = isinstance(record, dict) and record.get("kind") == kind and type(version) is int
+    if ours and record["format"] > NEWEST_FORMAT:
         raise InputError(
-            f"{path} has format {version}, and this version of rotaverify reads format {FORMAT}: "
-            "upgrade to open it"
+            f"{path} has format {version}, and this version of rotaverify reads formats up to "
+            f"{NEWEST_FORMAT}: upgrade to open it"
         )
-    if not isinstance(record, dict) or version != FORMAT or record.get("kind") != kind:
+    if not isinstance(record, dict) or not ours or record["format"] < 1:
         raise InputError(f"{path} is not a saved {kind}")
     return record
 
@@ -61,8 +117,7 @@ def experiment_from(record: Mapping[str, Any]) -> Experiment:
     if typed is not None and [type(text) for text in typed] != [str] * 3:
         raise ValueError("typed must hold gamma, omega and snr as text")
     if "sha256" in source:
-        negative, positive = map(str, source["classes"])
-        names = {"features": tuple(map(str, source["features"])), "classes": (negative, positive)}
+        names = {key: tuple(map(str, source[key])) for key in ("features", "classes")}
         source = DataFile(**{**source, **names})
     else:
         source = Mixture(**source)
@@ -72,6 +127,7 @@ def experiment_from(record: Mapping[str, Any]) -> Experiment:
         source,
         record["samples"],
         typed and tuple(typed),
+        record.get("code"),
     )
 
 
@@ -86,15 +142,23 @@ def save_run(run: TrainingRun, path: Path) -> None:
         "snapshots": np.array(list(run.snapshots.values())),
     }
     if path.suffix.lower() != ".npz":
-        write_file(path, record_text("run", {**jsonable(run), "arrays": arrays}))
+        write_file(path, record_text("run", run, arrays))
         return
     archive = io.BytesIO()
-    np.savez(archive, allow_pickle=False, format=FORMAT, record=record_text("run", run), **arrays)
+    record = record_text("run", run)
+    np.savez(
+        archive, allow_pickle=False, format=json.loads(record)["format"], record=record, **arrays
+    )
     write_file(path, archive.getvalue())
 
 
 def load_run(path: Path) -> TrainingRun:
-    arrays = read_archive(path) if is_archive(path) else None
+    try:
+        arrays = read_archive(path) if is_archive(path) else None
+    except InputError as error:
+        raise InputError(
+            f"{path} is not a saved run: {error}" if path.is_file() else str(error)
+        ) from None
     record = read_record(path, "run", None if arrays is None else str(arrays.get("record", "{}")))
     with refusing_damage(path):
         return _run_from(record, record["arrays"] if arrays is None else arrays)
@@ -111,7 +175,8 @@ def _run_from(record: Mapping[str, Any], arrays: Mapping[str, Any]) -> TrainingR
         return None if record[name] is None else checks.real(record[name], name)
 
     experiment = experiment_from(record["experiment"])
-    shapes = experiment.model.network(experiment.inputs, None).shapes
+    check_measures(record, experiment)
+    shapes = experiment.network(None).shapes
     weights = [array(f"W{n}", s) for n, s in enumerate((s for s in shapes if len(s) == 2), 1)]
     biases = [array(f"b{n}", s) for n, s in enumerate((s for s in shapes if len(s) == 1), 1)]
     outer = weights.pop()[0] if experiment.model.kind == "eq1" else None
@@ -119,12 +184,16 @@ def _run_from(record: Mapping[str, Any], arrays: Mapping[str, Any]) -> TrainingR
     snapshots = array("snapshots", (len(steps), *shapes[0]))
     spectra = [name for name in arrays if name.startswith("spectrum")]
     rays = record["rays"]
+    if not all(0 <= checks.real(ray, "a ray") <= 360 for ray in rays or ()):
+        raise ValueError("a ray must lie between 0 and 360 degrees")
+    if record["opening_angle"] is not None and len(rays or ()) != 2:
+        raise ValueError("an opening_angle needs two rays")
     return TrainingRun(
         accuracy=checks.real(record["accuracy"], "accuracy"),
         bayes_accuracy=measured("bayes_accuracy"),
         opening_angle=measured("opening_angle"),
-        rays=None if rays is None else tuple(checks.real(ray, "a ray") for ray in rays),
-        seconds=checks.real(record["seconds"], "seconds"),
+        rays=None if rays is None else tuple(map(float, rays)),
+        seconds=checks.not_negative(record["seconds"], "seconds"),
         warnings=tuple(map(str, record["warnings"])),
         experiment=experiment,
         params=weights + biases,

@@ -1,19 +1,14 @@
 """A sweep as tidy rows: one for each run, and one for each cell with its seeds' mean."""
 
-import math
-import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from scipy.special import stdtrit
-
-from verify.experiments.sweep import EGOP_PREFIX, Outcome
+from verify.experiments.intervals import mean_and_interval
+from verify.experiments.sweep import Outcome
 from verify.mixture.feasibility import feasible
 from verify.mixture.sampling import Mixture
 from verify.results import Result
-
-CONFIDENCE = 0.95
 
 
 @dataclass(frozen=True)
@@ -89,18 +84,17 @@ def thresholds(rows: Sequence[SweepCell]) -> list[Thresholds]:
 
 
 def _cell(outcome: Outcome) -> SweepCell:
-    plan, mixture = outcome.experiment.plan, outcome.experiment.source
+    mixture = outcome.experiment.source
     assert isinstance(mixture, Mixture)
-    name = EGOP_PREFIX * bool(plan.egop) + plan.optimizer
     snr = mixture.mu / mixture.sigma
-    return SweepCell(name, plan.settings.get("eps"), mixture.gamma, mixture.omega, snr)
+    return SweepCell(outcome.method, outcome.eps, mixture.gamma, mixture.omega, snr)
 
 
 def _summary(cell: SweepCell, outcomes: list[Outcome]) -> SummaryRow:
     accuracies = [each.accuracy for each in outcomes if each.accuracy is not None]
     angles = [each.opening_angle for each in outcomes if each.opening_angle is not None]
-    accuracy, accuracy_low, accuracy_high = _interval(accuracies, most=1.0)
-    angle, angle_low, angle_high = _interval(angles, most=180.0)
+    accuracy, accuracy_low, accuracy_high = mean_and_interval(accuracies, 0, 1)
+    angle, angle_low, angle_high = mean_and_interval(angles, 0, 180)
     return SummaryRow(
         **vars(cell),
         runs=len(outcomes),
@@ -114,11 +108,3 @@ def _summary(cell: SweepCell, outcomes: list[Outcome]) -> SummaryRow:
         opening_angle_low=angle_low,
         opening_angle_high=angle_high,
     )
-
-
-def _interval(values: list[float], most: float) -> tuple[float | None, float | None, float | None]:
-    if len(values) < 2:
-        return next(iter(values), None), None, None
-    mean, error = statistics.fmean(values), statistics.stdev(values) / math.sqrt(len(values))
-    reach = float(stdtrit(len(values) - 1, (1 + CONFIDENCE) / 2)) * error
-    return mean, max(mean - reach, 0.0), min(mean + reach, most)

@@ -1,6 +1,7 @@
-"""Decimal commas and thousands separators, told apart by the evidence in a table."""
+"""Numbers in cells: decimal marks are told by the evidence, and ambiguous forms are refused."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from enum import Flag, auto
 
@@ -11,6 +12,16 @@ _NUMERAL = re.compile(rf"(?<![\d.,])(?:\d{{1,3}}(?:[{_SPACES}]\d{{3}})+(?!\d)[\d
 _WITHOUT_SPACES = str.maketrans("", "", _SPACES)
 # Spreadsheets can show a negative number in brackets.
 _ACCOUNTING = re.compile(r"\([\d.,]+\)")
+_PLAIN = r"(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?(?:°|%|deg(?:rees?)?|rad(?:ians?)?)?"
+_DASHES = str.maketrans(dict.fromkeys("−–—‐‑‒", "-"))
+# Each of these would pass as arithmetic. The first is any tolerance, as in "pi/4 +- 0.1".
+_TWO_READINGS = {
+    re.compile(r".*[\w.)°](\+/?-|-/?\+|[±∓]).*"): "a value with a tolerance",
+    re.compile(rf"\(?[-+]?{_PLAIN}-+{_PLAIN}\)?(°|deg)?"): "a range or a difference",
+    re.compile(rf"[-+]?{_PLAIN}[(\[][\d.]+[)\]](e[-+]?\d+)?(°|deg|rad)?"): (
+        "a value with its uncertainty, or a product"
+    ),
+}
 _TAKES_COMMAS = re.compile(r"(min|max)\s*\(", re.IGNORECASE)
 
 
@@ -72,7 +83,17 @@ def with_decimal_points(cell: str, column: Marks, table: Marks, delimiter: str) 
             return numeral.replace(".", "").replace(",", ".")
         return numeral.replace(",", "") if mark else numeral
 
-    return _NUMERAL.sub(rewrite, cell)
+    text = _NUMERAL.sub(rewrite, cell)
+    # A cell that starts with = is a formula, and does mean arithmetic.
+    if not text.startswith("="):
+        bare = unicodedata.normalize("NFKC", text).translate(_DASHES).lower().removeprefix("'")
+        bare = "".join(bare.split())
+        for form, reading in _TWO_READINGS.items():
+            if form.fullmatch(bare):
+                raise InputError(
+                    f"{cell} looks like {reading}, so it is ambiguous: give one number"
+                )
+    return text
 
 
 def _mark_of(numeral: str) -> Marks:

@@ -11,7 +11,8 @@ from sympy import Expr
 from verify.errors import InputError
 from verify.exact.balls import sign_of
 from verify.exact.parser import parse_number
-from verify.files.table import Row, Table, read_table
+from verify.files.table import Table, read_table
+from verify.files.table_layout import Row
 from verify.mixture.feasibility import Feasibility, check_point
 from verify.mixture.folding import fold
 from verify.mixture.parameters import Point, degrees_notes, parse_positive
@@ -29,7 +30,6 @@ _DEGREES = {"deg", "degree", "degrees", "°"}
 _RADIANS = {"rad", "radian", "radians"}
 _OTHER_SCALES = {"db", "log", "log2", "log10", "ln", "squared", "variance", "%", "percent"}
 _DATE = re.compile(r"\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/])\d\d?\2(\d\d){1,2}")
-_RANGE = re.compile(r"(\d+(?:\.\d+)?)[-–](\d+(?:\.\d+)?)")
 _WORD = re.compile(r"[^\W_]+|[°%]")
 _LABELLED = re.compile(r"([^(\[]*)(?:[(\[](.*)[)\]])?[\s:*.]*", re.DOTALL)
 
@@ -152,8 +152,6 @@ class _RowReader:
         # Spreadsheets turn 1/2 and 1.15 into dates, which would pass as arithmetic.
         if _DATE.fullmatch(text):
             raise self._error(name, f"{text} looks like a date: type the number again")
-        if (ends := _RANGE.fullmatch(text)) and float(ends[1]) < float(ends[2]):
-            raise self._error(name, f"{text} looks like a range: give one number a row")
         try:
             return (parse_number if name == "gamma" else parse_positive)(text, name)
         except InputError as error:

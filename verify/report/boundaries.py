@@ -1,13 +1,16 @@
 """Drawing samples, decision boundaries and Bayes' rule in the plane."""
 
 from collections.abc import Sequence
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
 
 from verify.engine.arrays import Array
 from verify.engine.datasets import Dataset
+from verify.engine.training import names_user_optimizer
 from verify.experiments.experiment import DataFile, TrainingRun
 from verify.mixture.risk import bayes_boundary
 from verify.mixture.sampling import Mixture
@@ -25,6 +28,17 @@ MARKS: dict[int, dict[str, Any]] = {
     -1: {"color": style.SKY, "marker": "o"},
     1: {"color": style.ORANGE, "marker": "^"},
 }
+_CLASS_COLOURS = (
+    style.SKY,
+    style.ORANGE,
+    style.GREEN,
+    style.PURPLE,
+    style.BLUE,
+    style.VERMILION,
+    style.YELLOW,
+)
+_CLASS_MARKERS = "o^svDPX*<>"
+MOST_CLASSES_NAMED = 20
 MOST_POINTS = 1500
 FEW_POINTS = 200
 CONTOUR_GRID = 161
@@ -34,7 +48,10 @@ Window = tuple[float, float, float, float]
 
 def name_of(run: TrainingRun) -> str:
     plan = run.experiment.plan
-    return "EGOP " * bool(plan.egop) + NAMES.get(plan.optimizer, plan.optimizer.capitalize())
+    name = NAMES.get(plan.optimizer, plan.optimizer.capitalize())
+    if names_user_optimizer(plan.optimizer):
+        name = plain(plan.optimizer[-40:])
+    return "EGOP " * bool(plan.egop) + name
 
 
 def plain(text: str) -> str:
@@ -98,3 +115,27 @@ def draw_boundaries(axes: Axes, runs: Sequence[TrainingRun], points: Dataset | N
         axes.set(xlabel=plain(source.features[0]), ylabel=plain(source.features[1]))
     axes.set(xlim=window[:2], ylim=window[2:])
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=2, frameon=False, fontsize=9)
+
+
+def draw_regions(axes: Axes, run: TrainingRun, points: Dataset | None) -> None:
+    """Where a network of several outputs gives each class, under the held-out rows."""
+    file = run.experiment.source
+    assert isinstance(file, DataFile)
+    window = window_of(file, points)
+    across, up = np.meshgrid(
+        *(np.linspace(*ends, 2 * CONTOUR_GRID) for ends in (window[:2], window[2:]))
+    )
+    answers = run.classify(np.column_stack([across.ravel(), up.ravel()])).reshape(across.shape)
+    colours = to_rgba_array(list(islice(cycle(_CLASS_COLOURS), len(file.classes))))
+    axes.imshow(colours[answers], alpha=0.25, extent=window, origin="lower", aspect="auto")
+    if points is not None:
+        shown = points.take(slice(MOST_POINTS))
+        for (place, name), marker in zip(enumerate(file.classes), cycle(_CLASS_MARKERS)):
+            rows, label = shown.x[shown.class_numbers == place], f"class {plain(name)}"
+            axes.scatter(
+                rows[:, 0], rows[:, 1], s=20, color=colours[place], marker=marker, label=label
+            )
+        if len(file.classes) <= MOST_CLASSES_NAMED:
+            axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=3, frameon=False)
+    axes.set(xlabel=plain(file.features[0]), ylabel=plain(file.features[1]))
+    axes.set_title(f"Held-out rows: {run.accuracy:.2%} right")

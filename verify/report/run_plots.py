@@ -10,7 +10,14 @@ from verify.experiments.experiment import TrainingRun
 from verify.mixture.population import exact_spectrum
 from verify.mixture.sampling import Mixture
 from verify.report import style
-from verify.report.boundaries import MARKS, draw_boundaries, name_of, plain
+from verify.report.boundaries import (
+    MARKS,
+    MOST_CLASSES_NAMED,
+    draw_boundaries,
+    draw_regions,
+    name_of,
+    plain,
+)
 
 MOST_NEURONS = 300
 
@@ -20,7 +27,11 @@ def run_figure(run: TrainingRun, points: Dataset | None) -> Figure:
     figure = style.new_figure(10, 5)
     if planar or points is not None:
         left, right = figure.subplots(1, 2)
-        if planar:
+        if run.experiment.outputs > 1 and points is not None and not planar:
+            _draw_confusions(left, run, points)
+        elif planar and run.experiment.outputs > 1:
+            draw_regions(left, run, points)
+        elif planar:
             draw_boundaries(left, [run], points)
             left.set_title("Decision boundary, and accuracy")
         elif points is not None:
@@ -36,18 +47,21 @@ def spectrum_figure(run: TrainingRun) -> Figure:
     figure = style.new_figure()
     axes = figure.subplots()
     experiment, several = run.experiment, len(run.spectra) > 1
+    kronecker = experiment.plan.egop is not None and experiment.plan.egop.kronecker
+    part = "side" if kronecker else "array"
     colours = (style.BLUE, style.ORANGE, style.GREEN, style.PURPLE, style.SKY, style.VERMILION)
     for index, spectrum in enumerate(run.spectra):
-        label = f"sampled, array {index + 1}" if several else "sampled"
+        label = f"sampled, {part} {index + 1}" if several else "sampled"
         look = colours[index % len(colours)], "os^vD"[index % 5]
         ranks = 1 + np.flatnonzero(spectrum > 0)
         axes.plot(ranks, spectrum[ranks - 1], color=look[0], marker=look[1], ms=3, label=label)
     source, model = experiment.source, experiment.model
-    if isinstance(source, Mixture) and model.is_eq1 and experiment.plan.loss == "correlation":
+    known = model.is_eq1 and experiment.plan.loss == "correlation" and not kronecker
+    if isinstance(source, Mixture) and known:
         exact = exact_spectrum(source, model.widths[0])
         ranks = np.arange(1, len(exact) + 1)
         axes.plot(ranks, exact, "--", color=style.BLACK, label="exact, on the population")
-    if eps := experiment.plan.settings.get("eps"):
+    if isinstance(eps := experiment.plan.settings.get("eps"), int | float) and eps > 0:
         axes.axhline(eps, color=style.GREY, linestyle=":", label=f"ε = {eps:g}")
     if any(spectrum.any() for spectrum in run.spectra):
         axes.set(xscale="log", yscale="log")
@@ -67,6 +81,24 @@ def _draw_outputs(axes: Axes, run: TrainingRun, points: Dataset) -> None:
     title = f"Held-out rows: {run.accuracy:.2%} right"
     axes.set(xlabel="the network's output", ylabel="rows", title=title)
     axes.legend()
+
+
+def _draw_confusions(axes: Axes, run: TrainingRun, points: Dataset) -> None:
+    count = len(points.classes)
+    table = np.zeros((count, count), int)
+    np.add.at(table, (points.class_numbers, run.classify(points.x)), 1)
+    axes.imshow(table, cmap="Blues", vmin=0)
+    if count <= MOST_CLASSES_NAMED:
+        names = [plain(name) for name in points.classes]
+        axes.set_xticks(range(count), names, rotation=90 * (max(map(len, names)) > 3))
+        axes.set_yticks(range(count), names)
+        for row, column in np.argwhere(table):
+            colour = "white" if 2 * table[row, column] > table.max() else style.BLACK
+            axes.text(
+                column, row, table[row, column], color=colour, ha="center", va="center", size=8
+            )
+    title = f"Held-out rows: {run.accuracy:.2%} right"
+    axes.set(xlabel="the network's answer", ylabel="class", title=title)
 
 
 def _draw_directions(axes: Axes, run: TrainingRun) -> None:
