@@ -4,13 +4,15 @@ import numpy as np
 import pytest
 import pytorch_optimizer
 import torch
+from torch.optim.optimizer import required
 
 from verify import InputError
 from verify.symmetry.check import CheckPlan, check
-from verify.symmetry.gradients import live_problem
+from verify.symmetry.gradients import live_problem, random_gradients
+from verify.symmetry.groups import orthogonal_matrix
 from verify.symmetry.runs import run
 from verify.symmetry.targets import Audition, load_for_test
-from verify.symmetry.trials import Trial
+from verify.symmetry.trials import Trial, parse_token
 from verify.testing import assert_equivariant
 
 QUICK = CheckPlan(trials=4, steps=6)
@@ -171,3 +173,79 @@ def test_a_cast_of_large_matrices_alone_is_promoted_and_then_put_back():
     assert check(Thrifty, plan=CheckPlan(trials=4, steps=3)).verdict == "holds-to-precision"
     assert torch.ones(1).bfloat16().dtype == torch.bfloat16
     assert torch.autograd.profiler.record_function is label
+
+
+def test_a_bias_is_a_vector_unless_vectors_are_refused():
+    by_rank = descending(lambda g: g if g.ndim > 1 else g.sign())
+    result = check(by_rank, "output-rotation", plan=QUICK)
+    assert (result.verdict, result.counterexample.parameter) == ("fails", "bias")
+    assert (result.shapes["6"], result.shapes["4x4"]) == ("fails", "holds")
+    assert "column" not in assert_equivariant(by_rank, network=True, trials=2).reason
+    assert "one-column" in assert_equivariant(torch.optim.Muon, network=True, trials=2).reason
+
+
+def test_the_gap_as_shipped_is_that_of_an_ordinary_loop():
+    code = "gaussian:4x10:g0:w-2:e6:s1:t5"
+    trial, ends = parse_token(code), []
+    turn = torch.tensor(orthogonal_matrix(10, 6))
+    start = torch.tensor(live_problem(trial).start).view(4, 10)
+    for matrix in (torch.eye(10, dtype=float), turn):
+        weights = torch.nn.Parameter(start @ matrix.T)
+        optimizer, path = torch.optim.Muon([weights]), []
+        for gradient in torch.tensor(random_gradients(trial)):
+            weights.grad = gradient.view(4, 10) @ matrix.T
+            optimizer.step()
+            path.append(weights.detach() @ matrix - start)
+        ends.append(torch.stack(path).flatten(1))
+    gap = (ends[0] - ends[1]).norm(dim=1).max() / torch.cat(ends).norm(dim=1).max()
+    result = check(torch.optim.Muon, plan=CheckPlan(replay=code))
+    assert result.residual < 1e-10
+    assert result.residual_as_shipped == pytest.approx(gap.item())
+
+
+def test_a_cast_that_only_large_layers_meet_is_promoted_and_not_accused():
+    thrifty = descending(lambda g: g.to(torch.bfloat16) if g.numel() > 1000 else g)
+    assert check(thrifty, plan=QUICK).verdict == "holds-to-precision"
+
+
+def test_a_period_that_a_function_sets_is_passed():
+    class Periodic(torch.optim.SGD):
+        def step(self):
+            (group,) = self.param_groups
+            group["taken"] = group.get("taken", 0) + 1
+            if group["taken"] % group["frequency"] == 0:
+                group["params"][0].grad.sign_()
+            super().step()
+
+    def make(frequency):
+        return lambda params: Periodic([{"params": params, "frequency": frequency}])
+
+    assert check(make(100)).counterexample.step == 100
+    assert check(make(1000)).not_reached == {"frequency": 1000}
+
+
+def test_a_required_rate_and_a_wrapper_of_a_base_optimizer_are_supplied():
+    class Required(torch.optim.SGD):
+        def __init__(self, params, lr=required):
+            super().__init__(params, lr)
+
+    def wrapper(base_optimizer, k=6):
+        return base_optimizer
+
+    assert check(Required, plan=QUICK).holds
+    assert check(wrapper, settings={"base_optimizer": Required}, plan=QUICK).holds
+    assert not check(wrapper, settings={"optimizer": "torch.optim:Adam", "lr": 1}).holds
+
+
+@pytest.mark.parametrize(
+    ("target", "group", "shape", "verdict"),
+    [
+        ("heavyball:MuonAdamW", "output-rotation", None, "fails"),
+        ("heavyball:MuonAdamW", "input-rotation", None, "holds-to-precision"),
+        ("heavyball:SOAP", "input-rotation", (16, 16), "unstable"),
+        ("pytorch_optimizer:SOAP", "input-rotation", (16, 16), "unstable"),
+        ("pytorch_optimizer:Shampoo", "input-rotation", None, "holds"),
+    ],
+)
+def test_real_optimizers_on_real_layers(target, group, shape, verdict):
+    assert check(target, group, plan=CheckPlan(6, 4, shape=shape)).verdict == verdict

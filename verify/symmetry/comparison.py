@@ -132,7 +132,7 @@ def compare(
             yield _strayed(pair.element.point(rerun.visited), runs.expected, shapes, steps)
 
     def reseeded(steps: int) -> Iterator[Array]:
-        for offset in range(OTHER_SEEDS if tested.draws_random else 1):
+        for offset in range(OTHER_SEEDS // (3 if hasty else 1) if tested.draws_random else 1):
             rerun = run(tested, pair.original, steps, trial.seed + 1 + offset)
             yield _strayed(pair.element.point(rerun.visited), runs.expected, shapes, steps)
 

@@ -94,15 +94,11 @@ def _disagreement(verdicts: Mapping[Shape, SymmetryVerdict]) -> Iterator[str]:
             continue
         verb = f"is {verdict}" if verdict in ("unstable", "vacuous") else verdict.partition("-")[0]
         listed = ", ".join(named(shape_text(shape)) for shape in shapes)
-        others = [min(shape) for shape in verdicts if shape not in shapes and len(shape) > 1]
-        matrices = [shape for shape in shapes if len(shape) > 1]
-        if (
-            verb == "holds"
-            and others
-            and matrices == shapes
-            and min(map(min, shapes)) > max(others)
-        ):
-            parts.append(f"holds from {shape_text(min(shapes, key=min))} (at {listed})")
+        matrices = {shape: found == verdict for shape, found in verdicts.items() if len(shape) > 1}
+        smallest = min((shape for shape in matrices if matrices[shape]), key=min, default=(0,))
+        others = [min(shape) for shape in matrices if not matrices[shape]]
+        if verb == "holds" and others and min(smallest) > max(others):
+            parts.append(f"holds from {shape_text(smallest)} (at {listed})")
         else:
             parts.append(f"{verb} at {listed}")
     if len(parts) > 1:

@@ -42,11 +42,11 @@ def random_gradients(trial: Trial) -> Array:
     return gradients
 
 
-def degenerate(problem: TrialProblem, trial: Trial) -> TrialProblem:
+def degenerate(problem: TrialProblem, trial: Trial, varies: bool) -> TrialProblem:
     """Each step's loss sees the weights through a projection, so its gradient is projected too."""
 
     def loss_at(step: int) -> FlatLoss:
-        loss, project = problem.loss_at(step), _projection(trial, step)
+        loss, project = problem.loss_at(step), _projection(trial, step if varies else 0)
 
         def evaluate(theta: Array) -> tuple[float, Array]:
             value, gradient = loss.evaluate(project(theta))
@@ -72,8 +72,8 @@ def _projection(trial: Trial, step: int) -> Callable[[Array], Array]:
             flat[:size].reshape(rows, columns) @ batch @ batch.T, flat[size:]
         )
     kept = rng.uniform(size=(rows, columns)) > SHARE_OF_ZEROS
-    # A dead unit and an unused input, where others are left. No gradient is all zeros.
-    if rows > 2:
+    # An unused input, and for an even seed a dead unit. No gradient is all zeros.
+    if rows > 2 and trial.seed % 2 == 0:
         kept[-1] = False
     if columns > 2:
         kept[:, -1] = False

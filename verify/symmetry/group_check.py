@@ -18,6 +18,7 @@ from verify.symmetry.comparison import (
     run_both,
 )
 from verify.symmetry.evidence import counterexample_of, network_agreement, trace_of
+from verify.symmetry.layers import SHORT_STEPS
 from verify.symmetry.narrow_floats import is_float32_rounding, residual_as_shipped
 from verify.symmetry.results import GroupResult
 from verify.symmetry.runs import OptimizerUnderTest
@@ -154,14 +155,19 @@ class GroupCheck:
         ]
         if any(map(self._fails, fill)):
             return
-        for trial in self.testbed.further_trials(self.tested, seed):
-            # Where rounding picks the vectors of a null space, exact zeros leave that choice to a
-            # solver's conventions. It is the same defect, and no violation of the rule itself.
-            fragile = {c.trial.source for c in self.done.values() if is_fragile(c)}
-            if not (trial.source == "sparse" and "low-rank" in fragile) and self._fails_if_it_runs(
-                trial
-            ):
-                return
+        further = self.testbed.further_trials(self.tested, seed)
+        any(self._adds_something(trial) and self._fails_if_it_runs(trial) for trial in further)
+
+    def _adds_something(self, trial: Trial) -> bool:
+        if any(replace(t, steps=trial.steps) == trial and t.steps > trial.steps for t in self.done):
+            return False
+        fragile = {c.trial.source for c in self.done.values() if is_fragile(c)}
+        # Where rounding picks the vectors of a null space, exact zeros leave that choice to a
+        # solver's conventions. It is the same defect, and no violation of the rule itself.
+        if trial.source == "sparse":
+            return "low-rank" not in fragile
+        # Runs that rounding parts early can show nothing later, and large ones are slow.
+        return not fragile or self._is_small(trial) or trial.steps <= SHORT_STEPS
 
     def _trials_at_thresholds(self) -> list[Trial]:
         """Between a gradient size at which it moves and one at which it stops lies a threshold.
@@ -216,7 +222,7 @@ class GroupCheck:
         """At the ordinary gradient size, where narrow floats neither overflow nor vanish."""
         ordinary = [c.trial for c in _agreed(tried) if c.trial.gradient_exponent == 0]
         chosen = sorted(filter(self._is_small, ordinary), key=lambda trial: -math.prod(trial.shape))
-        if shown.finding is Finding.VIOLATED or not chosen:
+        if shown.finding is not Finding.AGREED or not chosen:
             chosen = [shown.trial]
         residuals = [
             residual_as_shipped(self.tested, trial, self.testbed.pair(self.tested, trial))

@@ -69,6 +69,8 @@ class LayerTestbed(Testbed):
         space, past = self.space(tested), self.length.past_settings(tested)
         sources = () if tested.needs_full_rank else DEGENERATE_SOURCES
         trials = [space.ordinary(self.shape or SQUARE, seed, source) for source in sources]
+        # One with a dead unit, whose zeros no rotation of the inputs removes, and one without.
+        trials += [replace(t, seed=t.seed + 1) for t in trials if t.source == "sparse"]
         trials += super().further_trials(tested, seed)
         if self.shape is not None:
             return trials
@@ -81,7 +83,8 @@ class LayerTestbed(Testbed):
         # The long side is one that the group acts on.
         large[max((THIN, THIN[::-1]), key=self.group.mixes)] = short
         for shape, steps in large.items():
-            lengths = sorted({steps, max(steps, past)})
+            # The shorter trial stands in if the longer one cannot be run.
+            lengths = sorted({steps, max(steps, past)}, reverse=True)
             trials += [replace(space.ordinary(shape, seed), steps=length) for length in lengths]
         return trials
 
@@ -138,4 +141,7 @@ def _problem(tested: OptimizerUnderTest, trial: Trial) -> TrialProblem:
         return with_gradients(problem, [problem.loss_at(t).gradient(visited[t]) for t in steps])
     if trial.source != "live" and not tested.live_only:
         problem = with_gradients(problem, random_gradients(trial))
-    return degenerate(problem, trial) if trial.source in DEGENERATE_SOURCES else problem
+    if trial.source not in DEGENERATE_SOURCES:
+        return problem
+    # A line search or an estimate of curvature needs the same loss at every step.
+    return degenerate(problem, trial, varies=not tested.live_only)

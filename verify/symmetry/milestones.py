@@ -13,7 +13,7 @@ from verify.symmetry.models.base import ModelCopy
 FURTHEST = 200
 # A rule that starts after step n may need these further steps to show.
 STEPS_PAST = 3
-_DEEPEST = 8
+_DEEPEST = 24
 
 # Names only decide where to look. A setting that none of these fits could count either thing.
 _INNER_LOOP = re.compile(

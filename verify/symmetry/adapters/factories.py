@@ -28,6 +28,8 @@ def takes_parameters(factory: Callable[..., Any], settings: Mapping[str, Any]) -
     if hasattr(factory, "zero_grad"):
         return True
     first = next(iter(arguments_of(factory).values()), None)
+    if first is not None and hasattr(settings.get(first.name), "zero_grad"):
+        return True
     return (
         first is not None
         and not hasattr(factory, "init")

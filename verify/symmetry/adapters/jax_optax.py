@@ -1,6 +1,7 @@
 """Optax transformations, including those that take the loss's value or the loss itself."""
 
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import jax
@@ -17,6 +18,12 @@ from verify.symmetry.problems import MOST_DENSE_PARAMETERS
 
 # What `update` may take besides: line searches, Polyak steps, and estimates of the Hessian.
 _EXTRAS = ((), ("value",), ("value", "grad", "value_fn"), ("obj_fn",))
+# Each shape is compiled anew and runs only briefly, so optimizing it costs more than it saves.
+_QUICK_COMPILER = {
+    "xla_backend_optimization_level": 0,
+    "xla_cpu_parallel_codegen_split_count": 1,
+    "xla_cpu_use_fusion_emitters": False,
+}
 
 
 class OptaxOptimizer(JointOptimizer):
@@ -25,12 +32,19 @@ class OptaxOptimizer(JointOptimizer):
     def __init__(self, transformation: Any) -> None:
         self.transformation = transformation
         self.extras: tuple[str, ...] | None = None
-        self.compiled: Callable[..., Any] = jax.jit(self._update, static_argnames="extras")
+        compile = partial(jax.jit, compiler_options=_compiler_options())
+        self.compiled: Callable[..., Any] = compile(self._update, static_argnames="extras")
+        self.compiled_init = compile(transformation.init)
         self.evaluate: Callable[[Any], Any] | None = None
 
     def init(self, params: Params, task: Task) -> Any:
         model = task.model if isinstance(task.model, TreeCopy) else None
-        state = self.transformation.init(jax.device_put(_tree(params, model)))
+        start = jax.device_put(_tree(params, model))
+        is_compilable = self.extras is not None and self.compiled != self._update
+        try:
+            state = (self.compiled_init if is_compilable else self.transformation.init)(start)
+        except jax.errors.JAXTypeError:
+            state = self.transformation.init(start)
         return jax.tree.map(lambda leaf: _reseeded(leaf, task.seed), state), model
 
     def update(
@@ -115,6 +129,16 @@ class OptaxOptimizer(JointOptimizer):
         )
         numbers = jax.lax.bitcast_convert_type(answer.reshape(-1, 2), jnp.float64)
         return numbers[-1] + numbers[:-1] @ (flat - fixed)
+
+
+@cache
+def _compiler_options() -> dict[str, Any] | None:
+    """Their names change between versions of JAX, and an unknown one is an error."""
+    try:
+        jax.jit(jnp.negative, compiler_options=_QUICK_COMPILER)(1.0)
+    except (TypeError, jax.errors.JaxRuntimeError):
+        return None
+    return _QUICK_COMPILER
 
 
 def _tree(arrays: Params, model: TreeCopy | None) -> Any:

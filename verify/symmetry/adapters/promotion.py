@@ -9,7 +9,8 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 _NARROW = (torch.float32, torch.float16, torch.bfloat16)
-_NARROW_TYPES = (torch.FloatTensor, torch.HalfTensor, torch.BFloat16Tensor)
+# Types such as torch.FloatTensor have a dtype too.
+_NARROW_IDS = frozenset(map(id, _NARROW))
 # These write into their first argument, or only read an attribute of it.
 _KEEPS_FIRST = ("__get__", "__set__", "__setitem__", "__iadd__", "__isub__", "__imul__", "__idiv__")
 
@@ -45,7 +46,13 @@ class CallPromotion(TorchFunctionMode):  # type: ignore[misc]
     met_rounded = False
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        name, kwargs = getattr(func, "__name__", ""), kwargs or {}
+        kwargs = kwargs or {}
+        for value in (*args, *kwargs.values()):
+            if _is_narrow(value):
+                break
+        else:
+            return func(*args, **kwargs)
+        name = getattr(func, "__name__", "")
         # A view as another type reads the same bits.
         if name == "view":
             return func(*args, **kwargs)
@@ -59,13 +66,17 @@ class CallPromotion(TorchFunctionMode):  # type: ignore[misc]
         )
 
     def _widened(self, value: Any) -> Any:
-        if isinstance(value, torch.Tensor) and value.dtype in _NARROW:
-            self.was_needed = self.met_rounded = True
-            return value.double()
-        if isinstance(value, torch.dtype | type) and value in (*_NARROW, *_NARROW_TYPES):
-            self.was_needed = True
+        if not _is_narrow(value):
+            return value
+        self.was_needed = True
+        if not isinstance(value, torch.Tensor):
             return torch.float64
-        return value
+        self.met_rounded = True
+        return value.double()
+
+
+def _is_narrow(value: Any) -> bool:
+    return id(getattr(value, "dtype", value)) in _NARROW_IDS
 
 
 PROMOTIONS = (CastPromotion, CallPromotion)
