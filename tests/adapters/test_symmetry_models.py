@@ -28,6 +28,7 @@ from verify import InputError
 from verify.symmetry.check import CheckPlan, check
 from verify.symmetry.models.reading import read_model
 from verify.testing import Symmetry, assert_equivariant, between
+from verify.torch import EGOP
 
 SWAP = between("fc1", "fc2", "permutation")
 ROTATION = "input-rotation"
@@ -393,3 +394,33 @@ def test_the_command_takes_a_model_and_a_symmetry_from_a_file(cli, tmp_path, mon
     assert command("--group", "net.py:turn").refused("no symmetry of the model")
     assert command("--group", "net.py:loss").refused("verify.testing.Symmetry")
     assert cli("symmetry", "gd", "--model", "net.py:units").refused("(model, loss, data)")
+
+
+def test_egop_follows_a_rotation_that_adam_does_not():
+    assert assert_equivariant(EGOP, optimizer=Adam, lr=0.01, steps=10, **mlp()).verdict == "holds"
+    with pytest.raises(InputError, match="needs data"):
+        assert_equivariant(EGOP)
+
+
+class WithOddParameters(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.temperature, self.empty = nn.Parameter(torch.tensor(1.0)), nn.Parameter(torch.ones(0))
+        self.layer = nn.utils.parametrizations.weight_norm(nn.Linear(5, 3))
+        self.not_a_buffer = torch.eye(3)
+
+    def forward(self, x):
+        return self.temperature * self.layer(x) @ self.not_a_buffer
+
+
+@pytest.mark.parametrize("target", [SGD, "shampoo"])
+def test_odd_parameters_kernels_and_float32_constants_are_no_obstacle(target):
+    assert result_of(target, ROTATION, seeded(WithOddParameters, 8, 5)).verdict == "holds"
+    assert result_of(target, ROTATION, convnet()).verdict == "holds"
+
+
+def test_a_gradient_that_is_all_rounding_hides_no_violation_and_makes_none():
+    """Attention ignores the bias of its keys, so a sign of that gradient is noise."""
+    assert result_of("signgd", queries_and_keys(), attention(), eps=0).verdict == "fails"
+    result = result_of("signgd", queries_and_keys("permutation"), attention(), eps=0)
+    assert (result.verdict, "k.bias" in result.reason) == ("unstable", True)

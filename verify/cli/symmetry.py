@@ -53,7 +53,7 @@ _DECIMAL = re.compile(r"[+-]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})(e[+-]?\d{1,2})?", 
     "--steps", type=int, help="Steps in each run.  [default: 30, or past a period or warm-up]"
 )
 @click.option(
-    "--trials", type=int, help="Sampled trials for each group.  [default: 20; on a model 3]"
+    "--trials", type=int, help="Sampled trials for each group.  [default: 20; on a model 2]"
 )
 @click.option("--seed", type=int, default=0, show_default=True, help="Seed of the trials.")
 @click.option("--replay", metavar="CODE", help="Run only this trial, from a counterexample.")

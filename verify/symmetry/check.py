@@ -26,7 +26,7 @@ from verify.symmetry.testbed import KEPT_RUNS, Length, Testbed
 DEFAULT_STEPS = 30
 MOST_TRIALS = 10_000
 # A model has one start and one loss, so its trials differ only in the element and the dropout.
-MODEL_TRIALS = 3
+MODEL_TRIALS = 2
 # A shape with more entries than this gets fewer trials by default.
 HUGE = 512**2
 HUGE_SHAPE_TRIALS = 4

@@ -62,6 +62,10 @@ class GroupCheck:
         tried = list(self.done.values())
         culprit = self._violation()
         shown = culprit and self._shrunk(culprit)
+        if shown is not None:
+            self.testbed.confirm(self._runs(shown.trial), shown.trial.steps)
+            if self.sampling.replay is None:
+                self._try_other_shapes(shown.trial)
         if narrower := self._at_its_real_precision(shown):
             again = GroupCheck(narrower, self.testbed, self.sampling, self.advance)
             return again.result(replay_line, traced)
@@ -88,11 +92,7 @@ class GroupCheck:
     def _with_violation(
         self, shown: Comparison, tried: list[Comparison], replay_line: Callable[[str], str]
     ) -> GroupResult:
-        runs = self._runs(shown.trial)
-        self.testbed.confirm(runs, shown.trial.steps)
-        example, residual, floor = counterexample_of(shown, runs, replay_line)
-        if self.sampling.replay is None:
-            self._try_other_shapes(shown.trial)
+        example, residual, floor = counterexample_of(shown, self._runs(shown.trial), replay_line)
         reason = f"the runs differ in their {example.differs} at step {example.step}"
         if len(shown.names) > 1 and example.differs == "iterates":
             reason += f", first in {example.parameter}"
@@ -206,14 +206,16 @@ class GroupCheck:
     def _at_its_real_precision(self, violation: Comparison | None) -> OptimizerUnderTest | None:
         """The optimizer anew, if narrow floats that only some trials meet explain what was seen."""
         tested = self.tested
-        doubtful = violation or next(filter(is_fragile, self.done.values()), None)
-        if doubtful is not None and tested.promote is not None:
-            pair = self.testbed.pair(tested, doubtful.trial)
-            for problem in (pair.original, pair.transformed):
+        doubtful = {
+            c.trial.shape: c for c in self.done.values() if c.finding is Finding.VIOLATED
+        } or {c.trial.shape: c for c in self.done.values() if is_fragile(c)}
+        for comparison in doubtful.values():
+            if tested.promote is not None:
+                problem = self.testbed.pair(tested, comparison.trial).transformed
                 with suppress(InputError):
-                    tested = tested.promote(tested, (problem, doubtful.trial.steps))
-            if tested is not self.tested:
-                return tested
+                    tested = tested.promote(tested, (problem, comparison.first_violation))
+        if tested is not self.tested:
+            return tested
         if violation and is_float32_rounding(tested, violation, self._runs(violation.trial)):
             return replace(tested, precision=FLOAT32)
         return None

@@ -25,7 +25,12 @@ from verify.symmetry.adapters.factories import (
     takes_parameters,
 )
 from verify.symmetry.adapters.numpy_pair import NumpyOptimizer
-from verify.symmetry.adapters.wrappers import InEigenbasis, Isolated, VectorsAsColumns
+from verify.symmetry.adapters.wrappers import (
+    InEigenbasis,
+    Isolated,
+    kernels_as_matrices,
+    vectors_as_columns,
+)
 from verify.symmetry.calibration import with_habits, with_precision
 from verify.symmetry.gradients import live_problem
 from verify.symmetry.groups import Shape
@@ -109,7 +114,7 @@ def load_for_test(
         is_newton = isinstance(rule, Newton)
         return OptimizerUnderTest(
             target,
-            jointly(rule),
+            kernels_as_matrices(jointly(rule)),
             live_only=is_newton,
             needs_full_rank=is_newton,
             milestones=milestones_in(settings_of(rule).items()),
@@ -138,7 +143,9 @@ def _adapt(
     with blamed_on(name), explaining_imports():
         # A wrapper's inner optimizer can be named in a setting.
         resolved = {
-            key: _named_optimizer(value) if _is_inner(key) and isinstance(value, str) else value
+            key: _named_optimizer(value)
+            if key.endswith("optimizer") and isinstance(value, str)
+            else value
             for key, value in settings.items()
         }
         tested = _first_that_runs(_conventions(thing, name, resolved, audition), audition)
@@ -154,10 +161,6 @@ def _adapt(
         if tested.promote is None:
             return with_precision(tested, audition.steps, audition.shape)
         return tested
-
-
-def _is_inner(setting: str) -> bool:
-    return setting.endswith("optimizer") or setting == "inner"
 
 
 def _conventions(
@@ -191,7 +194,7 @@ def _conventions(
     optimizer: JointOptimizer = NumpyOptimizer(name, thing)
     # It is promised matrices, unless another shape is asked for.
     return {
-        "": OptimizerUnderTest(name, optimizer if audition.shape else VectorsAsColumns(optimizer))
+        "": OptimizerUnderTest(name, optimizer if audition.shape else vectors_as_columns(optimizer))
     }
 
 
@@ -234,7 +237,7 @@ def _watched(tested: OptimizerUnderTest, probes: Sequence[Probe]) -> OptimizerUn
 
 
 def _given_columns(tested: OptimizerUnderTest) -> OptimizerUnderTest:
-    return replace(tested, optimizer=VectorsAsColumns(tested.optimizer), refuses_vectors=True)
+    return replace(tested, optimizer=vectors_as_columns(tested.optimizer), refuses_vectors=True)
 
 
 def _build(factory: Any, settings: Mapping[str, Any]) -> Any:

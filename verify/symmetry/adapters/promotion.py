@@ -53,8 +53,8 @@ class CallPromotion(TorchFunctionMode):  # type: ignore[misc]
         else:
             return func(*args, **kwargs)
         name = getattr(func, "__name__", "")
-        # A view as another type reads the same bits.
-        if name == "view":
+        # A view as another type reads the same bits, and `double` is how a promotion widens.
+        if name in ("view", "double"):
             return func(*args, **kwargs)
         kept = int(name in _KEEPS_FIRST or (name.endswith("_") and not name.endswith("__")))
         if name == "to" and any(a is t for a in (*args, *kwargs.values()) for t in _NARROW[1:]):

@@ -12,7 +12,13 @@ from verify.engine.arrays import Array, Params
 from verify.engine.objectives import Objective
 from verify.engine.optimizers import JointOptimizer, Task
 from verify.errors import InputError
-from verify.symmetry.adapters.factories import arguments_of, complete_settings, hessian_of, value_of
+from verify.symmetry.adapters.factories import (
+    arguments_of,
+    complete_settings,
+    default_settings,
+    hessian_of,
+    value_of,
+)
 from verify.symmetry.adapters.promotion import PROMOTIONS, CallPromotion, torch_scope
 from verify.symmetry.calibration import with_precision
 from verify.symmetry.models.pytorch import ModuleCopy
@@ -143,9 +149,13 @@ class _TorchOptimizer(JointOptimizer):
         if model is not None:
             offered = {"loss": model.loss, "data": model.data}
             settings |= {key: value for key, value in offered.items() if key in arguments}
+        elif "data" in arguments and "data" not in default_settings(self.factory) | settings:
+            raise InputError(f"{self.name} needs data: test it on a PyTorch model of your own")
         if first == "model":
             module = torch.nn.ParameterList(tensors) if model is None else model.module
-            return self.factory(module, *([tensors] if "params" in arguments else []), **settings)
+            if "params" in arguments and "params" not in default_settings(self.factory):
+                settings["params"] = tensors
+            return self.factory(module, **settings)
         given = [{"params": tensors, "use_muon": True}] if self.flagged_group else list(tensors)
         if not first.endswith("optimizer"):
             return self.factory(given, **settings)

@@ -1,14 +1,15 @@
-"""Optimizers around any other: EGOP, columns in place of vectors, and isolation."""
+"""Optimizers around any other: EGOP, other shapes for its arrays, and isolation."""
 
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from verify.engine.arrays import Params
+from verify.engine.arrays import Array, Params
 from verify.engine.egop import Egop, find_basis, reparameterized
 from verify.engine.objectives import Objective
 from verify.engine.optimizers import JointOptimizer, Task
@@ -51,43 +52,52 @@ def _in_basis(objective: Objective, basis: Any) -> Objective:
     return replace(reparameterized(objective, basis), value=value)
 
 
-@dataclass(frozen=True)
-class VectorsAsColumns(JointOptimizer):
-    """For an optimizer that takes only matrices."""
+def vectors_as_columns(inner: JointOptimizer) -> JointOptimizer:
+    return _Reshaped(inner, lambda array: array.reshape(-1, 1) if array.ndim < 2 else array)
 
+
+def kernels_as_matrices(inner: JointOptimizer) -> JointOptimizer:
+    """The built-in rules know vectors and matrices. A kernel gets a row for each output."""
+
+    def reshape(array: Array) -> Array:
+        return array.reshape(len(array), -1) if array.ndim > 2 else np.atleast_1d(array)
+
+    return _Reshaped(inner, reshape)
+
+
+@dataclass(frozen=True)
+class _Reshaped(JointOptimizer):
     inner: JointOptimizer
+    # It returns the array itself where there is nothing to do.
+    reshape: Callable[[Array], Array]
 
     def init(self, params: Params, task: Task) -> Any:
-        inner_task = Task(_on_columns(task.objective, params), task.seed, model=task.model)
-        return self.inner.init(_columns(params), inner_task)
+        inner_task = Task(self._on_reshaped(task.objective, params), task.seed, model=task.model)
+        return self.inner.init(self._all(params), inner_task)
 
     def update(
         self, grads: Params, state: Any, params: Params, objective: Objective
     ) -> tuple[Params, Any]:
-        if all(array.ndim > 1 for array in params):
+        if all(self.reshape(array) is array for array in params):
             return self.inner.update(grads, state, params, objective)
-        objective = _on_columns(objective, params)
-        steps, state = self.inner.update(_columns(grads), state, _columns(params), objective)
+        objective = self._on_reshaped(objective, params)
+        steps, state = self.inner.update(self._all(grads), state, self._all(params), objective)
         return _shaped_like(steps, params), state
 
+    def _all(self, arrays: Params) -> Params:
+        return [self.reshape(array) for array in arrays]
 
-def _columns(arrays: Params) -> Params:
-    return [array.reshape(-1, 1) if array.ndim < 2 else array for array in arrays]
+    def _on_reshaped(self, objective: Objective, like: Params) -> Objective:
+        back = partial(_shaped_like, like=like)
+        return Objective(
+            lambda arrays: self._all(objective.gradient(back(arrays))),
+            _after(objective.hessian, back),
+            value=_after(objective.value, back),
+        )
 
 
 def _shaped_like(arrays: Params, like: Params) -> Params:
     return [array.reshape(other.shape) for array, other in zip(arrays, like, strict=True)]
-
-
-def _on_columns(objective: Objective, like: Params) -> Objective:
-    def back(columns: Params) -> Params:
-        return _shaped_like(columns, like)
-
-    return Objective(
-        lambda columns: _columns(objective.gradient(back(columns))),
-        _after(objective.hessian, back),
-        value=_after(objective.value, back),
-    )
 
 
 def _after(function: Callable[[Params], Any] | None, first: Callable[[Params], Params]) -> Any:

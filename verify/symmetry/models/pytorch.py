@@ -49,6 +49,10 @@ class TorchModel(Model):
                 self.template, _copied(loss) if isinstance(loss, nn.Module) else loss, data
             )
             self.template.cpu().double()
+            for part in self.template.modules():
+                vars(part).update(
+                    {k: _widened(v.detach()) for k, v in vars(part).items() if torch.is_tensor(v)}
+                )
             self.loss = task.loss.cpu().double() if isinstance(task.loss, nn.Module) else task.loss
             batches = [(_widened(inputs), _widened(targets)) for inputs, targets in task.batches]
             self.data_is_pair = isinstance(data, tuple | list) and torch.is_tensor(data[0])
@@ -57,7 +61,9 @@ class TorchModel(Model):
             self.aliases = {name: first_names[id(tensor)] for name, tensor in tensors.items()}
             values = {name: tensors[name].detach().numpy() for name in self.aliases.values()}
             self.state = ModelState(values, batches)
-            self.trained = tuple(n for n, p in self.template.named_parameters() if p.requires_grad)
+            self.trained = tuple(
+                n for n, p in self.template.named_parameters() if p.requires_grad and n in values
+            )
             self._watch_one_pass()
 
     @contextmanager
@@ -92,7 +98,9 @@ class TorchModel(Model):
     def sensitivities(self, values: Values, batch: Batch) -> tuple[Values, Array]:
         inputs = batch[0].clone().requires_grad_()
         copy = self.copy(ModelState(values, [(inputs, batch[1])]), seed=0)
-        tensors = {name: p.requires_grad_() for name, p in copy.module.named_parameters()}
+        tensors = {
+            name: p.requires_grad_() for name, p in copy.module.named_parameters() if p.numel()
+        }
         with copy.at_step(0):
             value = copy.forward(0, dropout.switched_off([]))
             *grads, by_inputs = torch.autograd.grad(
@@ -239,7 +247,7 @@ def _tensors(module: nn.Module) -> dict[str, Any]:
     return {
         name: tensor
         for name, tensor in named
-        if tensor.is_floating_point() and tensor.layout == torch.strided
+        if tensor.is_floating_point() and tensor.layout == torch.strided and tensor.numel()
     }
 
 
@@ -252,7 +260,12 @@ def _copied(module: Any) -> Any:
         if torch.is_tensor(value) and not value.is_leaf
     }
     with blamed_on("copy.deepcopy on the model"):
-        return deepcopy(module, computed)
+        copy = deepcopy(module, computed)
+    # TorchScript copies parameters by an operation that autograd records.
+    for parameter in copy.parameters():
+        if not parameter.is_leaf:
+            parameter.detach_().requires_grad_()
+    return copy
 
 
 def _widened(tensor: Any) -> Any:
