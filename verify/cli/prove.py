@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from verify.cli.options import OUTPUT_FILE, json_option
+from verify.cli.options import json_option, output_file
 from verify.cli.terminal import print_json, print_table, progress, say
 from verify.errors import InputError
 
@@ -35,7 +35,9 @@ BUILTIN_NOTATION = (
 @click.option(
     "--from", "claims_file", type=Path, metavar="FILE", help="Run this Python file's claims."
 )
-@click.option("--html", type=OUTPUT_FILE, help="Write a report that needs no network.")
+@click.option(
+    "--html", type=output_file(".html", ".htm"), help="Write a report that needs no network."
+)
 @click.option(
     "--all", is_flag=True, expose_value=False, help="Print the full table, as is the default."
 )

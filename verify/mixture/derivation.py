@@ -6,7 +6,7 @@ from functools import cache
 import sympy
 from sympy import Expr, ImmutableMatrix, Matrix
 
-from verify.exact.integrals import normal_integral
+from verify.mixture.integrals import normal_integral
 from verify.mixture.model import (
     a,
     alignment,

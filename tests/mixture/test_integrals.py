@@ -2,7 +2,7 @@ import mpmath
 import pytest
 import sympy
 
-from verify.exact import integrals
+from verify.mixture import integrals
 
 z = sympy.Symbol("z", real=True)
 
