@@ -11,9 +11,7 @@ from proofs.rotations.notation import (
     entrywise,
     name_gradient,
 )
-from verify.claims import Proof, claim
-from verify.ledger.records import Check, Step
-from verify.ledger.runs import Run
+from verify.claims import Check, Proof, Run, Step, claim
 from verify.mixture.model import a, norm, w1, w2
 
 eta = Symbol("eta", positive=True)

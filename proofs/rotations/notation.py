@@ -7,8 +7,7 @@ import sympy
 from sympy import Expr, Matrix, Rational, Symbol, cos, pi, sin, sqrt
 from sympy.logic.boolalg import Boolean
 
-from verify.claims import Phi, Proof, facts, phi
-from verify.ledger.records import Step
+from verify.claims import Phi, Proof, Step, facts, phi
 from verify.mixture import derivation
 from verify.mixture.model import a, gamma, mu, norm, omega, rotation, sigma, snr, w1, w2, weights
 

@@ -3,8 +3,7 @@
 from sympy import Eq, Expr, Rational, pi, sqrt
 
 from proofs.rotations.notation import EQ19, PRINTED_C, eq11, eq12
-from verify.claims import Proof, claim
-from verify.ledger.records import Check
+from verify.claims import Check, Proof, claim
 from verify.mixture.model import gamma, omega, snr
 from verify.results import Verdict
 
