@@ -33,7 +33,6 @@ def lower_bounds(c: Expr) -> list[Expr]:
 @claim("field-bounds", source="Proof of Lemma 1")
 def field_is_bounded_below(proof: Proof) -> None:
     """For γ in (0, π/4], wherever p₊ + p± + 2p₋ ≥ c, the entries of h exceed the derived bounds."""
-    proof.cite("lemma3")
     neuron = name_neuron(proof)
     proof.assume(*FIRST_OCTANT, neuron.mass >= mass_bound, example={**EXAMPLE, mass_bound: 1})
     field = name_field(proof)
