@@ -229,7 +229,8 @@ def _above(edge: Term) -> Term:
 
 
 _F, _G, _TURNED = applied(f, u, v), applied(g, u, v), applied(f, c * u - s * v, s * u + c * v)
-_TAIL, _COMBINED = _says("p + q*u + r*v") * _above(a), a * _F + b * _G
+_AFFINE = _says("p + q*u + r*v")
+_TAIL, _COMBINED = _AFFINE * _above(a), a * _F + b * _G
 
 _axiom(
     "NORMAL_TURNS",
@@ -237,6 +238,12 @@ _axiom(
     equation(_normal(_TURNED), _normal(_F)),
     _iff(_normal(_TURNED, "integrable"), _normal(_F, "integrable")),
     given=("c^2 + s^2 = 1",),
+)
+_axiom(
+    "NORMAL_CENTRED",
+    "a standard normal has the mass 1 and the mean 0",
+    _normal(_AFFINE, "integrable"),
+    equation(_normal(_AFFINE), p),
 )
 _axiom(
     "NORMAL_TAIL",
