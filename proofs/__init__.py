@@ -1,7 +1,7 @@
 """The claims that `rotaverify prove` checks."""
 
 _ROTATIONS = (
-    "mixture", "parameters", "population", "gradient_steps", "gradient",
+    "mixture", "parameters", "half_planes", "population", "gradient_steps", "gradient",
     "bounds", "lemma1", "convergence",
     "theorem1", "exact_condition", "arc", "cone", "cusp", "error_rates",
     "algorithm1", "definition2", "lemma5", "lemma6", "descent", "lemma7", "egop_spectrum",
