@@ -1,35 +1,39 @@
 """A new sufficient condition: ω ≥ cot(γ/2) gives Lemma 1's conclusion, whatever S."""
 
-from sympy import Abs, Eq, Rational, cos, sin
+from sympy import Abs, Eq, Expr, Rational, cos, cot, pi, sin, sqrt
 
-from proofs.rotations.exact_condition import (
+from proofs.rotations.notation import (
+    EXAMPLE,
+    FIRST_OCTANT,
+    NONZERO_WEIGHT,
+    name_field,
+    name_neuron,
+    name_unturned_field,
+    show_octant,
+)
+from proofs.rotations.turning import (
     MIRRORED,
     moved_to,
     show_turned_weight_is_nonzero,
     show_within_wider_cone,
     use_turning,
 )
-from proofs.rotations.notation import (
-    EXAMPLE,
-    FIRST_OCTANT,
-    NONZERO_WEIGHT,
-    name_neuron,
-    name_unturned_field,
-    show_octant,
-)
 from verify.claims import Phi, Proof, claim, facts, phi
-from verify.ledger.records import Check
 from verify.mixture.model import gamma, omega, rotation, snr, weights
 
-STAIRS = 8
 SLOPE = (omega - 1 / omega) / 2
+
+
+def least_slope() -> Expr:
+    return cot(gamma / 2)
 
 
 @claim("cone", source="Beyond the paper")
 def field_stays_below_the_upper_cluster(proof: Proof) -> None:
     """For ω ≥ 1 + √2 and every S, h at the angle 0 points below the ray through μ₊."""
     ahead, behind = proof.let("A", SLOPE), proof.let("B", (omega + 1 / omega) / 2)
-    proof.assume(ahead >= 1, example=EXAMPLE, why="This is ω ≥ 1 + √2. In units of μ, μ₊ = (A, 1).")
+    proof.assume(omega >= 1 + sqrt(2), example=EXAMPLE)
+    proof.show(ahead >= 1, why="In units of μ, μ₊ = (A, 1).")
     neuron = name_neuron(proof, angle=Rational(0))
     alpha, beta = neuron.direction
     upper, lower, _ = neuron.alignments
@@ -96,15 +100,16 @@ def steep_slopes_suffice(proof: Proof) -> None:
     proof.assume(
         *FIRST_OCTANT,
         NONZERO_WEIGHT,
-        omega >= (1 + cos(gamma)) / sin(gamma),
+        omega >= least_slope(),
         example=EXAMPLE,
-        why="(1 + cos γ)/sin γ is cot(γ/2). It puts μ₊ within γ of the first axis.",
+        why="This puts μ₊ within γ of the first axis.",
     )
     octant = show_octant(proof)
     ahead = proof.let("A", SLOPE)
-    cleared = proof.show(omega * sin(gamma) >= 1 + cos(gamma), using=[octant])
+    halved = proof.show(Eq(cot(gamma / 2) * sin(gamma), 1 + cos(gamma)))
+    cleared = proof.show(omega * sin(gamma) >= 1 + cos(gamma), using=[halved, octant])
     steep = proof.show(ahead * sin(gamma) >= cos(gamma), using=[facts.PYTHAGORAS, cleared, octant])
-    proof.show(ahead >= 1, using=[steep, octant])
+    proof.show(omega >= 1 + sqrt(2), using=[proof.show(ahead >= 1, using=[steep, octant])])
     field, (along, across), turned = use_turning(proof, gamma)
     back = rotation(gamma).T * weights
     sides = []
@@ -127,20 +132,18 @@ def steep_slopes_suffice(proof: Proof) -> None:
 
 @claim("cot-bound-box", source="Beyond the paper")
 def steep_slopes_suffice_on_a_box(proof: Proof) -> None:
-    """By intervals, independently of `cot-bound`: for γ in [π/8, π/4], S in [0.1, 2] and ω from
-    cot(γ/2) to 20, both entries of h are positive for every w ≠ 0."""
-    from verify.mixture.region import region
-
-    proof.cite("one-cusp", why="`region` rests on this lemma.")
-    proof.by_hand("cot(γ/2) falls as γ grows, so a staircase of boxes covers the set")
-    checks = []
-    for stair in range(STAIRS // 2, STAIRS):
-        low, high = (f"{end}*pi/{4 * STAIRS}" for end in (stair, stair + 1))
-        least_slope = f"1/tan({high}/2)"
-        found = region((low, high), (least_slope, "20"), ("0.1", "2"))
-        text = f"h is positive for γ in [{low}, {high}] and ω in [{least_slope}, 20]"
-        # A stair overhangs the set, so a witness on it would refute nothing.
-        checks.append(
-            Check(text, "holds" if found.verdict == "holds" else "undecided", "certified", "Arb")
-        )
-    proof.conclude(*checks)
+    """In particular, for γ in [π/8, π/4], S in [0.1, 2] and ω from cot(γ/2) to 20, both entries
+    of h are positive for every w ≠ 0."""
+    proof.assume(
+        gamma >= pi / 8,
+        gamma <= pi / 4,
+        snr >= Rational(1, 10),
+        snr <= 2,
+        omega >= least_slope(),
+        omega <= 20,
+        NONZERO_WEIGHT,
+        example=EXAMPLE,
+        why="The tests check this set a second time, by intervals.",
+    )
+    positive = [entry > 0 for entry in name_field(proof)]
+    proof.conclude(*positive, using=[proof.use("cot-bound", *positive)])

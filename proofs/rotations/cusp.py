@@ -6,8 +6,7 @@ import sympy
 from sympy import Eq, Implies, Matrix, Rational, Symbol, cos, erf, exp, sin
 
 from proofs.rotations.notation import PRINTED_MEANS, entrywise, field_at
-from verify.claims import Proof, claim, facts, phi
-from verify.ledger.records import Step
+from verify.claims import Proof, Step, claim, facts, phi
 from verify.mixture.model import snr
 
 theta = sympy.Symbol("theta", real=True)
