@@ -6,9 +6,11 @@ from verify.kernel.axioms import AXIOMS
 from verify.ledger import matrices
 from verify.ledger.checks import Check, equal, on_box, sampled, unequal
 from verify.ledger.discovery import claim
+from verify.ledger.flows import Flow, Update, has_limit, invariant
 from verify.ledger.proof import Proof
 from verify.ledger.records import Step
 from verify.ledger.runs import Run
+from verify.ledger.trajectories import trajectories_agree
 from verify.ledger.values import Matrix
 from verify.ledger.vocabulary import (
     continuous,
@@ -30,11 +32,13 @@ from verify.terms.normal import Phi, phi
 
 __all__ = [
     "Check",
+    "Flow",
     "Matrix",
     "Phi",
     "Proof",
     "Run",
     "Step",
+    "Update",
     "claim",
     "continuous",
     "define",
@@ -45,7 +49,9 @@ __all__ = [
     "facts",
     "for_all",
     "function",
+    "has_limit",
     "integrable",
+    "invariant",
     "matrices",
     "normal_mean",
     "on_box",
@@ -56,6 +62,7 @@ __all__ = [
     "tends_to",
     "time",
     "total",
+    "trajectories_agree",
     "unequal",
 ]
 

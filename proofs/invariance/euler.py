@@ -1,19 +1,16 @@
 """Euler's method keeps a flow's invariance."""
 
-from proofs.invariance import methods
-from verify.claims import Flow, Proof, claim, equal, invariant, matrices
-from verify.exact.matrices.terms import Loss, Term
-from verify.symmetry.flows import DIMENSION, group_element
+from proofs.invariance.methods import A, alpha, n
+from verify.claims import Matrix, Proof, claim, equal, for_all, matrices, sequence
 
-A = group_element("linear")
+x, y, x_0, y_0 = (matrices.symbol(name, n) for name in ("x", "y", "x_0", "y_0"))
+# The rates of x and of its placeholder y: d for the loss l, and e for l∘A.
+d_x, d_y, e_x, e_y = (matrices.function(name, n) for name in ("d_x", "d_y", "e_x", "e_y"))
+back = matrices.inverse(A)
 
 
-def any_invariant_flow(loss: Loss, *state: Term) -> tuple[Term, ...]:
-    """Any flow d for the loss l. For l∘A it is A⁻¹ ∘ d ∘ A, which is all that invariance says."""
-    if loss.inner:
-        moved = any_invariant_flow(Loss(), *(A @ part for part in state))
-        return tuple(matrices.inverse(A) @ rate for rate in moved)
-    return tuple(matrices.function(f"d_{i + 1}", DIMENSION)(*state) for i in range(len(state)))
+def euler_step(state: Matrix, rate: Matrix) -> Matrix:
+    return state + alpha * rate
 
 
 @claim("euler", source="The essay")
@@ -21,16 +18,29 @@ def euler_keeps_invariance(proof: Proof) -> None:
     """If a flow is invariant to an invertible linear map A, then Euler's iterates for l∘A from
     A⁻¹x₀ are A⁻¹ times those for l from x₀, at every step size, with a placeholder too.
     """
-    x_0 = matrices.symbol("x_0", DIMENSION)
-    proof.show(equal(A @ (matrices.inverse(A) @ x_0), x_0), why="At the start the runs correspond.")
-    proof.by_hand("induction over the steps")
-    proof.conclude(
-        invariant(Flow(any_invariant_flow).euler(), "linear"),
-        invariant(Flow(any_invariant_flow, {"y": "point"}).euler(), "linear"),
-        why="A step adds a multiple of the velocity, and a linear map respects that. The essay "
-        "states this without a placeholder; the second line adds one.",
+    proof.assume(
+        *(
+            for_all([x, y], equal(composed(x, y), back @ rate(A @ x, A @ y)))
+            for composed, rate in ((e_x, d_x), (e_y, d_y))
+        ),
+        example={
+            d_x: lambda x, y: y,
+            e_x: lambda x, y: y,
+            d_y: lambda x, y: -x,
+            e_y: lambda x, y: -x,
+        },
+        why="This is the essay's invariance. A flow without a placeholder just ignores y.",
     )
-    proof.cross_check(invariant(methods.NEWTON_UPDATE, "linear"))
-    proof.cross_check(invariant(methods.GD_UPDATE, "orthogonal"))
-    proof.cross_check(invariant(methods.MOMENTUM_UPDATE, "orthogonal"))
-    proof.cross_check(invariant(methods.ADAGRAD_UPDATE, "permutation"))
+    plain, composed = (
+        sequence(start, {x: euler_step(x, of_x(x, y)), y: euler_step(y, of_y(x, y))})
+        for start, of_x, of_y in (
+            ({x: x_0, y: y_0}, d_x, d_y),
+            ({x: back @ x_0, y: back @ y_0}, e_x, e_y),
+        )
+    )
+    correspond = equal([composed[x], composed[y]], [back @ plain[x], back @ plain[y]])
+    with proof.induction(
+        correspond, why="A step adds a multiple of the velocity, and a linear map respects that."
+    ):
+        pass
+    proof.conclude(correspond)

@@ -1,10 +1,8 @@
 """The continuous limits of the four methods, and the essay's two slips about them."""
 
 from proofs.invariance import methods
-from proofs.invariance.methods import RECONSTRUCTED, newton_direction
+from proofs.invariance.methods import RECONSTRUCTED, alpha, n, newton_direction, state_of, x
 from verify.claims import Flow, Proof, Update, claim, equal, has_limit, matrices
-from verify.ledger.symmetries import approaches
-from verify.symmetry.flows import DIMENSION, STEP_SIZE, state_of
 
 loss = matrices.Loss()
 
@@ -14,7 +12,6 @@ def derive_limit(proof: Proof, update: Update, flow: Flow) -> None:
         has_limit(update, flow),
         why="One step takes the time α, so the velocity is the change in a step divided by α.",
     )
-    proof.cross_check(approaches(update, flow))
 
 
 @claim("gd-limit", source="The essay")
@@ -52,23 +49,22 @@ def newton_without_its_sign(proof: Proof) -> None:
 
 @claim("newton-sign-repaired", source="The essay")
 def newton_with_its_sign(proof: Proof) -> None:
-    """Newton's continuous optimizer is d(x) = −(∇²l)⁻¹∇l. Along it the gradient decays as e⁻ᵗ."""
-    (x,) = state_of(methods.NEWTON)
+    """Newton's continuous optimizer is d(x) = −(∇²l)⁻¹∇l, which solves ∇²l·d = −∇l."""
     (velocity,) = methods.NEWTON(loss, x)
-    proof.cite("newton-limit")
     proof.conclude(
+        has_limit(methods.NEWTON_UPDATE, methods.NEWTON),
         equal(loss.hessian(x) @ velocity, -loss.gradient(x)),
-        why="The left side is the rate at which the gradient changes along the flow.",
+        why="∇²l·d is the rate at which the gradient changes along the flow.",
     )
 
 
 @claim("euler-start", source="The essay", expected="fails")
 def euler_from_the_start(proof: Proof) -> None:
     """The next iterate is x₀ + α·u(l)(xₜ), as the essay once writes Euler's method."""
-    x_0, x_t = (matrices.symbol(name, DIMENSION) for name in ("x_0", "x_t"))
+    x_0, x_t = (matrices.symbol(name, n) for name in ("x_0", "x_t"))
     (velocity,) = methods.GD(loss, x_t)
     proof.conclude(
-        equal([x_0 + STEP_SIZE * velocity], methods.GD_UPDATE(loss, x_t)),
+        equal([x_0 + alpha * velocity], methods.GD_UPDATE(loss, x_t)),
         why="For gradient descent this is wrong as soon as xₜ has left x₀.",
     )
 
@@ -80,7 +76,7 @@ def euler_from_the_last_iterate(proof: Proof) -> None:
     proof.conclude(
         *(
             equal(update.limit().euler()(loss, *state_of(update)), update(loss, *state_of(update)))
-            for update in (*updates, methods.ADAGRAD_UPDATE)
+            for update in (*updates, Update(methods.ADAGRAD_UPDATE.rule, {"s": "positive"}))
         ),
         why="On the left is a step of Euler's method on the limit, on the right the update.",
     )

@@ -4,23 +4,26 @@ The copy of the essay that these claims follow lacks the updates of momentum and
 Adagrad's flow. Those here are reconstructions.
 """
 
-from sympy import sqrt
+from sympy import Symbol, sqrt
 
-from verify.claims import Flow, Update, matrices
-from verify.exact.matrices.terms import Loss, Term
+from verify.claims import Flow, Matrix, Update, matrices
 
 RECONSTRUCTED = "The essay (reconstructed)"
 
+n, alpha = Symbol("n", integer=True, positive=True), Symbol("alpha", positive=True)
+x = matrices.symbol("x", n)
+A = matrices.symbol("A", n, n, "invertible")
 
-def newton_direction(loss: Loss, x: Term) -> Term:
+
+def newton_direction(loss: matrices.Loss, x: Matrix) -> Matrix:
     return matrices.inverse(loss.hessian(x)) @ loss.gradient(x)
 
 
-def adagrad_direction(loss: Loss, x: Term, y: Term) -> Term:
+def adagrad_direction(loss: matrices.Loss, x: Matrix, y: Matrix) -> Matrix:
     return matrices.entrywise(lambda g, total: g / sqrt(total), loss.gradient(x), y)
 
 
-def squared_gradient(loss: Loss, x: Term) -> Term:
+def squared_gradient(loss: matrices.Loss, x: Matrix) -> Matrix:
     return matrices.entrywise(lambda g: g**2, loss.gradient(x))
 
 
@@ -46,3 +49,9 @@ ADAGRAD = Flow(
     lambda loss, x, y: (-adagrad_direction(loss, x, y), squared_gradient(loss, x)),
     {"y": "positive"},
 )
+
+
+def state_of(method: Flow | Update) -> tuple[Matrix, ...]:
+    """Symbols for x and the placeholders."""
+    kinds = {"point": "general", "positive": "positive"}
+    return x, *(matrices.symbol(y, n, kind=kinds[role]) for y, role in method.placeholders.items())

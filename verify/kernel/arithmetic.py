@@ -71,8 +71,8 @@ class Exact:
     def exact(self, value: Any) -> Any:
         return np.array(value, dtype=object)
 
-    def from_exact(self, term: Term) -> Any:
-        return rewrite(term, self.apply)
+    def from_exact(self, term: Term, point: Mapping[str, Term]) -> Any:
+        return rewrite(plug_in(term, point), self.apply)
 
     def inverse(self, matrix: Any) -> Any:
         solved = self._eliminated(np.hstack([matrix, self.array(np.eye(len(matrix), dtype=int))]))

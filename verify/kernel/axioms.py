@@ -12,6 +12,7 @@ from verify.terms.binding import applied, function_symbol
 from verify.terms.formulas import all_of, equation, exists, for_all, implies
 from verify.terms.matrices import (
     eye,
+    inverse,
     is_of_kind,
     matrix_sort,
     plus,
@@ -333,6 +334,7 @@ _kind(
     _DEFINITE,
     (A, _DEFINITE),
 )
+_kind("INVERSE_INVERTIBLE", "an inverse is invertible", inverse(A), "invertible", (A, "invertible"))
 for _key, _group in (
     ("PERMUTATIONS", "permutation"),
     ("SIGNED_PERMUTATIONS", "signed-permutation"),

@@ -29,9 +29,7 @@ def differentiate(function: Term, point: Term) -> Theorem:
     """That a lambda is differentiable at the point, and what its derivative is there."""
     (symbol,), body = function.value
     plain = unnamed(body)
-    inside = _interior(plain, [symbol])
-    kinks = (part for part in steps(plain) if part.op in (*KINKS, "sign"))
-    require(all(symbol not in free(kink) for kink in kinks), "it has a kink or a jump")
+    inside = smoothness(plain, symbol)
     slope = substitute(derivative(plain, symbol), {symbol: point})
     differentiable, value = (
         at_point(op, symbol, body, point) for op in ("differentiable", "derivative")
@@ -69,6 +67,13 @@ def pass_limits(formula: Term, limits: Sequence[Theorem]) -> Theorem:
     inherited = (hypothesis for known in limits for hypothesis in known.hypotheses)
     hypotheses = [*inherited, *(substitute(condition, values) for condition in needed)]
     return _derived("continuity", formula, *limits, hypotheses=hypotheses)
+
+
+def smoothness(term: Term, symbol: Term) -> list[Term]:
+    """What gives the term derivatives of every order, all around the symbol's value."""
+    kinks = (part for part in steps(term) if part.op in (*KINKS, "sign"))
+    require(all(symbol not in free(kink) for kink in kinks), "it has a kink or a jump")
+    return _interior(term, [symbol])
 
 
 def _interior(term: Term, symbols: Sequence[Term]) -> list[Term]:

@@ -4,6 +4,7 @@ It shares no rule with the rewriter, so each can test the other.
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import reduce
 from itertools import product
 from typing import Any
@@ -12,6 +13,7 @@ import numpy as np
 
 from verify.kernel.algebra import OPAQUE
 from verify.kernel.arithmetic import Exact, NoValueError, Symbolic
+from verify.kernel.limits import take_limit
 from verify.kernel.theorem import CERTIFIED, NotShown, Theorem, _derived, require
 from verify.terms import matrices
 from verify.terms.analysis import updates_and_starts
@@ -21,7 +23,7 @@ from verify.terms.definedness import operations_defined
 from verify.terms.derivatives import derivative
 from verify.terms.formulas import RELATIONS, all_of, compare, equation
 from verify.terms.polynomials import RING
-from verify.terms.term import ZERO, Term, Where, free, make, plug_in, steps, variable
+from verify.terms.term import ZERO, Term, Where, free, make, steps, variable
 
 MOST_ENTRIES = 10**4
 MOST_STEPS = 10**4
@@ -181,6 +183,11 @@ class Evaluation:
                 (symbols, body), count = args[0].value, args[1].shape[1]
                 values = (self.at(symbols, args[1][:, [i]])(body) for i in range(count))
                 return reduce(np.add, values) / arithmetic.array([count])
+            case "right limit":
+                with suppress(NotShown):
+                    limit = take_limit(term)
+                    if self.truth(all_of(*limit.hypotheses)):
+                        return self(limit.conclusion.args[1])
             case "gradient":
                 return self._slopes(*term.args, order=term.value).reshape(shape)
             case "derivative":
@@ -201,21 +208,24 @@ class Evaluation:
         return states[time]
 
     def _slopes(self, function: Term, point: Term, order: int) -> Any:
-        """Lowers the body to a real term that is valid near the point, and differentiates that."""
-        ((symbol,), body), arithmetic = function.value, self.arithmetic
-        centre = arithmetic.exact(self(point))
-        names = [f"#{len(arithmetic.centre)}.{index}" for index in range(centre.size)]
-        near = arithmetic.near(dict(zip(names, centre.flat, strict=True)))
-        unknowns = near.array([variable(name) for name in names])
-        given = {s: arithmetic.exact(self(s))[()] for s in free(function) if s.op == "variable"}
-        given[symbol] = unknowns.reshape(centre.shape)[()]
-        (slope,) = near.array([Evaluation(near, given)(body)]).flat
-        slopes = [reduce(derivative, by, slope) for by in product(unknowns, repeat=order)]
-        values = dict(zip(names, centre.flat, strict=True))
-        return arithmetic.array([arithmetic.from_exact(plug_in(each, values)) for each in slopes])
+        centre = self.arithmetic.exact(self(point))
+        values = {f"#{len(self.arithmetic.centre)}.{i}": x for i, x in enumerate(centre.flat)}
+        slopes = self.slope_terms(function, values, centre.shape, order)
+        return self.arithmetic.array([self.arithmetic.from_exact(s, values) for s in slopes])
+
+    def slope_terms(self, function: Term, centre: dict[str, Term], shape: Any, order: int) -> Any:
+        """Lowers the body to a real term that is valid near the centre, and differentiates that."""
+        ((symbol,), body), near = function.value, self.arithmetic.near(centre)
+        unknowns = near.array([variable(name) for name in centre])
+        given = {
+            s: self.arithmetic.exact(self(s))[()] for s in free(function) if s.op == "variable"
+        }
+        given[symbol] = unknowns.reshape(shape)[()]
+        (value,) = near.array([Evaluation(near, given)(body)]).flat
+        return [reduce(derivative, by, value) for by in product(unknowns, repeat=order)]
 
 
-_OF_LAMBDAS = ("run", "mean", "normal mean", "gradient", "derivative")
+_OF_LAMBDAS = ("run", "mean", "normal mean", "gradient", "derivative", "right limit")
 
 
 def definition(formula: Term) -> Term:

@@ -5,7 +5,7 @@ from functools import reduce
 
 from verify.kernel.theorem import Ground, Theorem, _derived, require
 from verify.terms.analysis import WHOLE, state_at, updates_and_starts
-from verify.terms.binding import applied, function_of, substitute
+from verify.terms.binding import SMOOTH, applied, function_of, substitute
 from verify.terms.formulas import (
     all_of,
     checked_formula,
@@ -19,7 +19,7 @@ from verify.terms.formulas import (
     prose,
 )
 from verify.terms.matrices import WIDER_KINDS
-from verify.terms.polynomials import canonical
+from verify.terms.polynomials import RING, canonical
 from verify.terms.term import (
     FIRST_ARGUMENT,
     ONE,
@@ -28,8 +28,11 @@ from verify.terms.term import (
     free,
     plain_sort,
     rewrite,
+    steps,
     variable,
 )
+
+_SMOOTH = (*RING, "variable", "named", "call", "explicit", "sum", "scale", "product", "entrywise")
 
 
 def assume(formula: Term) -> Theorem:
@@ -89,7 +92,9 @@ def obligations(values: Mapping[Term, Term]) -> list[Term]:
     needed = []
     for symbol, value in values.items():
         require(symbol.op in ("variable", "function"), "only a symbol can be given a value")
-        if value.op == "lambda":
+        if value.op == "lambda" and symbol.sort.kind == SMOOTH:
+            require(_is_smooth(value), f"the value for {symbol.value} is not plainly smooth")
+        elif value.op == "lambda":
             # Whatever the kinds of its parameters, the function may be called anywhere.
             anywhere: dict[Term, Term] = {}
             for index, parameter in enumerate(value.value[0]):
@@ -106,6 +111,14 @@ def obligations(values: Mapping[Term, Term]) -> list[Term]:
     return needed
 
 
+def _is_smooth(function: Term) -> bool:
+    """Whether it is made of sums, products and smooth function symbols alone."""
+    return all(
+        _is_smooth(part) if part.op == "lambda" else part.op in _SMOOTH or part.sort.kind == SMOOTH
+        for part in steps(function.value[1])
+    )
+
+
 def _under(formula: Term, symbol: Term) -> Term:
     return for_all(symbol, formula) if symbol in free(formula) else formula
 
@@ -114,6 +127,8 @@ def of_its_kind(formula: Term, *narrower: Theorem) -> Theorem:
     """That a matrix is of a kind, as it was declared or shown to be of that or a narrower one."""
     require(formula.op == "is", "this says nothing of a matrix's kind")
     matrix = canonical(formula.args[0])
+    while matrix.op == "transpose" and not narrower:
+        matrix = matrix.args[0]
     shown = (each.conclusion for each in narrower if each.conclusion.op == "is")
     kinds = [
         declared_sort(matrix).kind,

@@ -11,7 +11,7 @@ from verify.kernel.algebra import is_zero
 from verify.kernel.theorem import Ground, Theorem, _derived, require
 from verify.kernel.words import Combination, Shape, Word, single, word_term
 from verify.terms.analysis import gradient
-from verify.terms.binding import applied, substitute
+from verify.terms.binding import SMOOTH, applied, substitute
 from verify.terms.definedness import operations_defined
 from verify.terms.formulas import declared_sort, equation
 from verify.terms.matrices import (
@@ -31,9 +31,6 @@ from verify.terms.matrices import (
 )
 from verify.terms.polynomials import canonical
 from verify.terms.term import ONE, ZERO, Sort, Term, free, number, rebuilt, unnamed, variable
-
-# The kind of a function symbol that has derivatives of every order.
-SMOOTH = "smooth"
 
 
 class Rule(StrEnum):

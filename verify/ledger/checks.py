@@ -146,10 +146,14 @@ def sampled(text: str, passed: bool, measured: Mapping[str, object]) -> Check:
     detail = ", ".join(f"{name} = {value}" for name, value in figures.items())
     if not isinstance(getattr(passed, "item", lambda: passed)(), bool):
         raise TypeError(f"`passed` must be True or False, not {passed!r}")
-    return tested(str(text), "holds" if passed else "fails", detail, figures or {"passed": "False"})
+    return numerical_check(
+        str(text), "holds" if passed else "fails", detail, figures or {"passed": "False"}
+    )
 
 
-def tested(text: str, verdict: Verdict, detail: str, witness: Witness | None = None) -> Check:
+def numerical_check(
+    text: str, verdict: Verdict, detail: str, witness: Witness | None = None
+) -> Check:
     """A numerical test's verdict. Its theorem says, in words, what the test found."""
     found = text if verdict == "holds" else f"it is not so that {text}"
     theorem = None if verdict == "undecided" else logic.by_sampling(found)

@@ -7,28 +7,26 @@ from dataclasses import dataclass, field
 import sympy
 
 from verify.errors import InputError
-from verify.exact.matrices.identities import Equation
-from verify.exact.matrices.rewriting import Rewriter
-from verify.exact.matrices.terms import (
-    Loss,
-    Term,
-    common_shape,
-    eye,
-    inverse,
-    parts_of,
-    scalars_in,
-    symbol,
-    unsigned,
-)
-from verify.exact.matrices.words import Combination, single
+from verify.kernel.limits import take_limit
+from verify.kernel.theorem import NotShown
+from verify.ledger.checks import Check, MatrixCheck, equal
+from verify.ledger.matrices import Loss, eye, inverse, symbol, unsigned
+from verify.ledger.values import Matrix, as_term, matrix_term
+from verify.search.knowledge import Knowledge
+from verify.search.prover import Prover
 from verify.symmetry.groups import vector_groups
+from verify.terms.analysis import right_limit
+from verify.terms.definedness import defined
+from verify.terms.matrices import common_shape
+from verify.terms.notation import written
+from verify.terms.term import symbols_in
 
 DIMENSION = sympy.Symbol("n", integer=True, positive=True)
 STEP_SIZE = sympy.Symbol("alpha", positive=True)
 
 GROUPS = vector_groups()
 
-State = tuple[Term, ...]
+State = tuple[Matrix, ...]
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class _Role:
     size: sympy.Expr
     kind: str
     # From the matrix that moves the parameters to the one that moves the placeholder.
-    mover: Callable[[Term], Term]
+    mover: Callable[[Matrix], Matrix]
 
 
 ROLES = {
@@ -50,7 +48,7 @@ ROLES = {
 
 @dataclass(frozen=True)
 class _Method:
-    rule: Callable[..., Term | Sequence[Term]]
+    rule: Callable[..., Matrix | Sequence[Matrix]]
     placeholders: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -79,20 +77,20 @@ class _Method:
                 f"not {len(results)}"
             )
         for result, part in zip(results, state, strict=True):
-            common_shape("update", part, result)
+            common_shape("update", part.term, matrix_term(result))
         return results
 
 
 class Flow(_Method):
     """`rule(loss, x, *placeholders)` gives the rate of change of x and of each placeholder."""
 
-    def __call__(self, loss: Loss, *state: Term) -> State:
+    def __call__(self, loss: Loss, *state: Matrix) -> State:
         return self._apply({"loss": loss}, state)
 
     def euler(self) -> "Update":
         """Euler's method for this flow."""
 
-        def step(loss: Loss, alpha: sympy.Symbol, *state: Term) -> State:
+        def step(loss: Loss, alpha: sympy.Symbol, *state: Matrix) -> State:
             return tuple(z + alpha * v for z, v in zip(state, self(loss, *state), strict=True))
 
         return Update(step, self.placeholders)
@@ -101,16 +99,15 @@ class Flow(_Method):
 class Update(_Method):
     """`rule(loss, alpha, x, *placeholders)` gives their values after a step of size alpha."""
 
-    def __call__(self, loss: Loss, *state: Term) -> State:
+    def __call__(self, loss: Loss, *state: Matrix) -> State:
         return self._apply({"loss": loss, "alpha": STEP_SIZE}, state)
 
     def limit(self) -> Flow:
         """The continuous limit: the change in one step over its size, as that tends to 0."""
         _check_own_symbols(self, _roles(self))
 
-        def velocity(loss: Loss, *state: Term) -> State:
-            changes = (new - old for new, old in zip(self(loss, *state), state, strict=True))
-            return tuple(_at_zero(Rewriter().expand(change / STEP_SIZE)) for change in changes)
+        def velocity(loss: Loss, *state: Matrix) -> State:
+            return tuple(map(_worked_out, _limits(self, loss, state)))
 
         return Flow(velocity, self.placeholders)
 
@@ -122,27 +119,40 @@ def state_of(method: Flow | Update) -> State:
     return tuple(symbol(name, role.size, kind=role.kind) for name, role in roles.items())
 
 
-def group_element(group: str) -> Term:
+def group_element(group: str) -> Matrix:
     if group not in GROUPS:
         raise InputError(f"the group is one of {', '.join(GROUPS)}, not {group!r}")
     return symbol("A", DIMENSION, DIMENSION, GROUPS[group])
 
 
-def movers(method: Flow | Update, matrix: Term) -> State:
+def movers(method: Flow | Update, matrix: Matrix) -> State:
     """The matrices that move x and each placeholder, if `matrix` moves x."""
     return tuple(role.mover(matrix) for role in _roles(method).values())
 
 
-def invariance(method: Flow | Update, matrix: Term) -> list[Equation]:
-    """u(l∘f) ∘ f⁻¹ = f⁻¹ ∘ u(l) for f(x) = `matrix @ x`, with one equation for each part."""
-    loss, state = Loss(), state_of(method)
+def invariant(method: Flow | Update, group: str) -> Check:
+    """Whether u(l∘A)(A⁻¹z) = A⁻¹u(l)(z) for every A of the group, every loss and every state z."""
+    loss, state, matrix = Loss(), state_of(method), group_element(group)
 
     def moved_back(parts: State) -> State:
         maps = movers(method, matrix)
         return tuple(inverse(move) @ part for move, part in zip(maps, parts, strict=True))
 
     composed = method(loss.after(matrix), *moved_back(state))
-    return list(zip(composed, moved_back(method(loss, *state)), strict=True))
+    formula = equal(composed, moved_back(method(loss, *state))).formula
+    return MatrixCheck(formula, f"for every {group} map A, {written(formula)}")
+
+
+def has_limit(update: Update, flow: Flow) -> Check:
+    """Whether the change in one step over its size tends to the flow, as that size tends to 0."""
+    if not (isinstance(update, Update) and isinstance(flow, Flow)):
+        raise InputError("give an Update, and then a Flow")
+    if (state := state_of(update)) != state_of(flow):
+        raise InputError("the update and the flow must have the same placeholders")
+    limits = _limits(update, Loss(), state)
+    for limit in limits:
+        _worked_out(limit)
+    return equal(limits, flow(Loss(), *state))
 
 
 def _roles(method: Flow | Update) -> dict[str, _Role]:
@@ -156,41 +166,30 @@ def _check_own_symbols(method: Flow | Update, roles: Mapping[str, _Role]) -> Non
     stand_ins = tuple(symbol(f"{name}'", role.size, kind=role.kind) for name, role in roles.items())
     step = {"alpha": sympy.Symbol("h'", positive=True)} if isinstance(method, Update) else {}
     results = method._apply({"loss": Loss(), **step}, stand_ins)
-    names = {part.data[0] for part in parts_of(*results) if part.op == "symbol"}
-    names |= {scalar.name for scalar in scalars_in(*results)}
+    names = {s.value for s in symbols_in(*(r.term for r in results)) if s.op == "variable"}
     if taken := sorted(names & {"A", STEP_SIZE.name, *roles}):
         raise InputError(f"the name {taken[0]} is taken: give the rule's own symbol another")
 
 
-def _at_zero(quotient: Combination) -> Term:
-    total = Combination(quotient.shape, {})
-    for word, coefficient in quotient.words.items():
-        if STEP_SIZE in scalars_in(*word):
-            raise InputError("the step size stands inside a function, so state the Flow yourself")
-        if not all(map(_has_one_limit_formula, sympy.Mul.make_args(sympy.factor(coefficient)))):
-            raise InputError(
-                f"the limit of {coefficient} may differ at some values of its symbols: "
-                "declare their signs, as in positive=True"
-            )
-        limit = sympy.limit(coefficient, STEP_SIZE, 0, "+")
-        if limit.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.AccumBounds, sympy.Limit):
-            raise InputError(f"no continuous limit was found: {coefficient} has none at alpha = 0")
-        total += single(*word, size=quotient.shape[0]).scaled(limit)
-    return total.term()
+def _limits(update: Update, loss: Loss, state: State) -> State:
+    changes = (new - old for new, old in zip(update(loss, *state), state, strict=True))
+    return tuple(Matrix(right_limit(as_term(STEP_SIZE), (c / STEP_SIZE).term)) for c in changes)
 
 
-def _has_one_limit_formula(factor: sympy.Expr) -> bool:
-    """SymPy's limit is that for most values of the other symbols: c/(c + α) has another at 0."""
-    return bool(factor.free_symbols <= {STEP_SIZE}) or _is_analytic_at_zero(factor)
-
-
-def _is_analytic_at_zero(term: sympy.Expr) -> bool:
-    if term == STEP_SIZE or not term.has(STEP_SIZE):
-        return True
-    if not all(map(_is_analytic_at_zero, term.args)):
-        return False
-    if term.is_Pow or isinstance(term, sympy.log):
-        base = term.args[0].subs(STEP_SIZE, 0)
-        whole = term.is_Pow and term.exp.is_Integer
-        return bool(base.is_positive or (whole and (term.exp > 0 or base.is_nonzero)))
-    return not isinstance(term, sympy.Abs | sympy.sign | sympy.Min | sympy.Max | sympy.tan)
+def _worked_out(limit: Matrix) -> Matrix:
+    try:
+        theorem = take_limit(limit.term)
+    except NotShown as failure:
+        raise InputError(
+            f"no continuous limit was found, as {failure}: state the Flow yourself"
+        ) from None
+    knowledge = Knowledge()
+    for condition in defined(limit.term):
+        knowledge.suppose(condition)
+    try:
+        return Matrix(Prover(knowledge).closed(theorem).conclusion.args[1])
+    except NotShown:
+        raise InputError(
+            "the limit may differ at some values of the update's symbols: "
+            "declare their signs, as in positive=True"
+        ) from None

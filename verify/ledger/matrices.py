@@ -7,12 +7,18 @@ from typing import Any
 from verify.errors import InputError
 from verify.kernel.arithmetic import Exact, NoValueError
 from verify.kernel.evaluation import Evaluation
-from verify.kernel.rewriting import SMOOTH
 from verify.ledger.values import Function, Matrix, as_symbol, as_term, for_author, matrix_term
 from verify.search.floats import Floating
 from verify.terms import analysis
 from verify.terms import matrices as terms
-from verify.terms.binding import applied, fresh_name, function_of, function_symbol, substitute
+from verify.terms.binding import (
+    SMOOTH,
+    applied,
+    fresh_name,
+    function_of,
+    function_symbol,
+    substitute,
+)
 from verify.terms.term import FIRST_ARGUMENT, ONE, Sort, Term, variable
 
 __all__ = [

@@ -2,17 +2,23 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any
 
 import numpy as np
-from scipy.integrate import solve_ivp
-from scipy.linalg import block_diag
-from sympy import Rational
 
-from verify.exact.matrices.arithmetic import Floating, NoValueError, Values
-from verify.exact.matrices.evaluation import Evaluation
-from verify.exact.matrices.instances import Instance
-from verify.exact.matrices.terms import Loss, Term, parts_of
-from verify.symmetry.flows import STEP_SIZE, Flow, State, Update, group_element, movers, state_of
+from verify.errors import InputError
+from verify.kernel.arithmetic import NoValueError
+from verify.kernel.evaluation import Evaluation
+from verify.ledger.checks import Check, numerical_check, sampled
+from verify.ledger.flows import Flow, group_element, movers, state_of
+from verify.ledger.matrices import Loss
+from verify.search.draws import Draws
+from verify.search.floats import Floating
+from verify.search.refutation import as_witness
+from verify.terms.binding import substitute
+from verify.terms.polynomials import canonical
+from verify.terms.term import Term
 
 SIZE = 3
 DURATION = 0.25
@@ -21,12 +27,16 @@ TIMES = np.linspace(0, DURATION, 9)
 TOLERANCES = (1e-7, 1e-9)
 # No run is trusted beyond this share of the distance moved.
 LEAST_FLOOR = 1e-8
+# An integrator's error above this share of the distance moved could hide a real gap.
+HIGHEST_FLOOR = 1e-4
+# Runs have parted once their gap is this many times the integrator's error.
+MARGIN = 100
+PROBLEMS = 2
 MOST_SEEDS = 60
 MOST_EVALUATIONS = 4000
 MOST_HARD_PROBLEMS = 3
-EULER_STEPS = (64, 128)
 
-_Field = Callable[[Values], Values]
+Field = Callable[[Any], Any]
 
 
 class _TooHardError(NoValueError):
@@ -42,22 +52,46 @@ class Separation:
     problem: dict[str, str]
 
 
+def trajectories_agree(flow: Flow, group: str) -> Check:
+    """Whether SciPy finds the same path of the parameters before and after a map of the group."""
+    if not isinstance(flow, Flow):
+        raise InputError("only a Flow can be integrated: take an Update's limit()")
+    text = f"SciPy's trajectories agree under {group} maps"
+    runs = list(islice(separations(flow, group), PROBLEMS))
+    for run in runs:
+        if run.gap > MARGIN * run.floor:
+            return sampled(text, False, {**run.problem, "gap": run.gap, "floor": run.floor})
+    if not runs or any(run.floor > HIGHEST_FLOOR for run in runs):
+        return numerical_check(
+            text, "undecided", "no run that moves could be integrated accurately"
+        )
+    worst = max(runs, key=lambda run: run.gap)
+    return sampled(text, True, {"gap": worst.gap, "floor": worst.floor})
+
+
 def separations(flow: Flow, group: str) -> Iterator[Separation]:
     """Integrates l∘A from z and l from Az, on each drawn problem where both runs are defined."""
+    from scipy.linalg import block_diag
+
     state, matrix = state_of(flow), group_element(group)
-    plain, composed = flow(Loss(), *state), flow(Loss().after(matrix), *state)
+    groups = flow(Loss(), *state), flow(Loss().after(matrix), *state), state, movers(flow, matrix)
+    plain, composed, symbols, maps = ([part.term for part in parts] for parts in groups)
     hard = 0
     for seed in range(MOST_SEEDS):
-        instance = Instance([*plain, *composed, *state], [SIZE], seed)
-        value = Evaluation(instance, Floating())
+        values = Draws(seed, simple=False).completed(
+            [*plain, *composed, *symbols, *maps], {}, [SIZE]
+        )
         try:
-            move = block_diag(*map(value, movers(flow, matrix)))
-            if np.allclose(value(matrix), np.eye(SIZE)):
+            blocks = [Evaluation(Floating())(substitute(each, values)) for each in maps]
+            if np.allclose(blocks[0], np.eye(SIZE)):
                 continue
-            start = _flat(state, value)
-            original = _field(plain, state, instance)
-            rough, expected = (_integrate(original, move @ start, tol) for tol in TOLERANCES)
-            actual = move @ _integrate(_field(composed, state, instance), start, TOLERANCES[1])
+            move, start = (
+                block_diag(*blocks),
+                _flat([values[symbol] for symbol in symbols], Evaluation(Floating())),
+            )
+            original, changed = (field_of(terms, symbols, values) for terms in (plain, composed))
+            rough, expected = (integrate(original, move @ start, tol) for tol in TOLERANCES)
+            actual = move @ integrate(changed, start, TOLERANCES[1])
         except NoValueError as error:
             hard += isinstance(error, _TooHardError)
             if hard == MOST_HARD_PROBLEMS:
@@ -65,54 +99,45 @@ def separations(flow: Flow, group: str) -> Iterator[Separation]:
             continue
         if moved := np.abs(expected - expected[:, :1])[:SIZE].max():
             gap, floor = (np.abs(run - expected)[:SIZE].max() / moved for run in (actual, rough))
-            yield Separation(float(gap), max(float(floor), LEAST_FLOOR), instance.described())
+            yield Separation(float(gap), max(float(floor), LEAST_FLOOR), as_witness(values))
 
 
-def step_errors(update: Update, flow: Flow) -> tuple[float, float] | None:
-    """How far the update ends from the flow, with one step size and with half of it."""
-    state = state_of(flow)
-    velocity, stepped = flow(Loss(), *state), update(Loss(), *state)
-    for seed in range(MOST_SEEDS):
-        instance = Instance([*velocity, *stepped, *state], [SIZE], seed, quadratic=True)
-        errors = []
-        try:
-            start = _flat(state, Evaluation(instance, Floating()))
-            end = _integrate(_field(velocity, state, instance), start, TOLERANCES[1])[:, -1]
-            for steps in EULER_STEPS:
-                instance.numbers[STEP_SIZE] = Rational(DURATION) / steps
-                point, step = start, _field(stepped, state, instance)
-                for _ in range(steps):
-                    point = step(point)
-                errors.append(float(np.abs(point - end).max()))
-        except _TooHardError:
-            break
-        except NoValueError:
-            continue
-        return errors[0], errors[1]
-    return None
-
-
-def _flat(terms: State, value: Callable[[Term], Values]) -> Values:
+def _flat(terms: list[Term], value: Evaluation) -> Any:
     return np.concatenate([value(term).ravel() for term in terms])
 
 
-def _field(terms: State, state: State, instance: Instance) -> _Field:
+def field_of(terms: list[Term], state: list[Term], values: dict[Term, Term]) -> Field:
     """The terms as a function of the state, with both as flat vectors."""
-    ends = np.cumsum([instance.shape(part)[0] for part in state])[:-1]
-    value = Evaluation(instance, Floating())
-    fixed = {part: value(part) for part in parts_of(*terms) if part.op == "symbol"}
+    fixed = {symbol: value for symbol, value in values.items() if symbol not in state}
+    terms, state = ([substitute(term, fixed) for term in each] for each in (terms, state))
+    ends = np.cumsum([int(part.shape[0].value) for part in state])[:-1]
+    slopes: dict[tuple[Term, int], Any] = {}
 
-    def at(point: Values) -> Values:
-        given = fixed | dict(zip(state, np.split(point[:, None], ends), strict=True))
-        return _flat(terms, Evaluation(instance, Floating(), given))
+    class Remembering(Evaluation):
+        """A drawn loss is a polynomial, so one formula for its derivatives serves everywhere."""
+
+        def slope_terms(
+            self, function: Term, centre: dict[str, Term], shape: Any, order: int
+        ) -> Any:
+            if function.variables or (function, order) not in slopes:
+                slopes[function, order] = [
+                    *map(canonical, super().slope_terms(function, centre, shape, order))
+                ]
+            return slopes[function, order]
+
+    def at(point: Any) -> Any:
+        given = dict(zip(state, np.split(point[:, None], ends), strict=True))
+        return _flat(terms, Remembering(Floating(), given))
 
     return at
 
 
-def _integrate(field: _Field, start: Values, tolerance: float) -> Values:
+def integrate(field: Field, start: Any, tolerance: float) -> Any:
+    from scipy.integrate import solve_ivp
+
     calls = 0
 
-    def velocity(time: float, point: Values) -> Values:
+    def velocity(time: float, point: Any) -> Any:
         nonlocal calls
         calls += 1
         if calls > MOST_EVALUATIONS:
@@ -122,4 +147,4 @@ def _integrate(field: _Field, start: Values, tolerance: float) -> Values:
     run = solve_ivp(velocity, (0, DURATION), start, "DOP853", TIMES, rtol=tolerance, atol=tolerance)
     if not run.success:
         raise _TooHardError
-    return np.asarray(run.y)
+    return run.y

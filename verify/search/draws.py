@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from verify.kernel.rewriting import SMOOTH
 from verify.search.matching import Values, everywhere_in
 from verify.terms import matrices
 from verify.terms.analysis import empirical
-from verify.terms.binding import function_of, substitute
+from verify.terms.binding import SMOOTH, function_of, substitute
 from verify.terms.term import ONE, Sort, Term, number, plain_sort, symbols_in, variable
 
 _ENTRIES = (1, 2, 3, -1, -2)
@@ -37,13 +36,15 @@ class Draws:
     def completed(
         self, formulas: Sequence[Term], given: Mapping[Term, Term], sizes: Sequence[int]
     ) -> Values:
-        """The given values, which cover the real variables other than sizes, and all the rest."""
+        """The given values, and one for each other symbol."""
         values = dict(given)
         counted = size_symbols(formulas)
         for index, symbol in enumerate(counted):
             size = number(sizes[index % len(sizes)])
             values.setdefault(symbol, size if symbol.op == "variable" else function_of([_V], size))
         fixed = {symbol: values[symbol] for symbol in counted}
+        drawn = {symbol: size for symbol, size in fixed.items() if symbol not in given}
+        values = {symbol: substitute(value, drawn) for symbol, value in values.items()}
         calls = {p.args[0]: p for p in everywhere_in(*formulas) if p.op == "call"}
         for symbol in (symbol for symbol in symbols_in(*formulas) if symbol not in values):
             if symbol.op == "function":

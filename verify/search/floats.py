@@ -15,7 +15,7 @@ from verify.terms.formulas import declared_sort
 from verify.terms.intervals import evaluate, to_ball
 from verify.terms.polynomials import canonical
 from verify.terms.precision import precision
-from verify.terms.term import Term, bottom_up, digest, number, rebuilt, steps
+from verify.terms.term import Term, bottom_up, digest, number, rebuilt, steps, variable
 
 # A matrix that is conditioned worse than this counts as singular.
 WORST_CONDITION = 1e8
@@ -63,9 +63,9 @@ class Floating(Exact):
         as_term = np.frompyfunc(lambda x: number(Fraction(x)), 1, 1)
         return np.array(as_term(np.array(value, dtype=float)), dtype=object)
 
-    def from_exact(self, term: Term) -> Any:
-        done: dict[Term, float] = {}
-        for part in steps(term):
+    def from_exact(self, term: Term, point: Mapping[str, Term]) -> Any:
+        done = {variable(name): float(x.value) for name, x in point.items()}
+        for part in steps(term, done):
             done[part] = self.apply(part, [done[arg] for arg in part.args])
         return done[term]
 

@@ -38,7 +38,7 @@ def with_sizes(values: Mapping[Term, Term]) -> Values:
     for symbol, value in values.items():
         result = value.value[1] if value.op == "lambda" else value
         for size, given in zip(symbol.shape, result.shape, strict=False):
-            if size.op == "variable":
+            if size.op == "variable" and size is not given:
                 found.setdefault(size, given)
     return found
 

@@ -10,6 +10,7 @@ from verify.kernel import calculus, logic
 from verify.kernel.algebra import by_algebra
 from verify.kernel.arithmetic import Exact, NoValueError
 from verify.kernel.evaluation import Evaluation, by_arithmetic
+from verify.kernel.limits import take_limit
 from verify.kernel.smt import by_smt
 from verify.kernel.theorem import NotShown, Theorem, require
 from verify.search import knowledge as rules
@@ -108,6 +109,8 @@ class Prover:
             yield lambda: by_algebra(goal)
         if slopes := [part for part in parts_of(goal) if part.op == "derivative"]:
             yield lambda: self.by_equations(goal, [self._slope(part) for part in slopes])
+        if limits := [part for part in parts_of(goal) if part.op == "right limit"]:
+            yield lambda: self.by_equations(goal, [self.closed(take_limit(x)) for x in limits])
         if not _is_about_reals(goal):
             yield from self._by_its_form(goal)
             yield from self._by_implications(goal)

@@ -1,6 +1,6 @@
 """Runs, limits, derivatives and means.
 
-Where a derivative or a mean does not exist, its term stands for 0. No rule gives that value away,
+Where a limit, derivative or mean does not exist, its term stands for 0. No rule gives that value away,
 so a theorem about such terms is one about derivatives and means wherever they do exist.
 """
 
@@ -77,6 +77,13 @@ def gradient(symbol: Term, body: Term, point: Term, order: int = 1) -> Term:
     if columns is not ONE or shape_of(applied(function, point)) != (ONE, ONE):
         raise InputError("a gradient is of a 1×1 matrix, in a column vector")
     return shaped("gradient", rows, rows if order == 2 else ONE, function, point, value=order)
+
+
+def right_limit(symbol: Term, body: Term) -> Term:
+    """The limit of a matrix as a positive symbol tends to 0."""
+    if symbol.sort[:4] != Sort(kind="positive")[:4]:
+        raise InputError("only a positive real symbol can tend to 0")
+    return shaped("right limit", *shape_of(body), function_of([symbol], body))
 
 
 def law_sort(rows: Term) -> Sort:

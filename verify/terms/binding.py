@@ -18,6 +18,8 @@ from verify.terms.term import (
 )
 
 LAMBDA = Sort("lambda")
+# The kind of a function symbol that has derivatives of every order.
+SMOOTH = "smooth"
 
 
 def function_of(parameters: Sequence[Term], body: Term) -> Term:

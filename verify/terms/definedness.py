@@ -24,12 +24,17 @@ def defined(part: Term, inner: list[tuple[Term, ...]]) -> tuple[Term, ...]:
     if part.op == "implies":
         found = [*inner[0], *(implies(part.args[0], condition) for condition in inner[1])]
     elif part.op == "and":
-        guard = all_of(*(each for each in conjuncts(part) if not defined(each)))
-        found = [implies(guard, condition) for condition in found]
+        parts, found = conjuncts(part), []
+        for index, each in enumerate(parts):
+            guard = all_of(*(p for i, p in enumerate(parts) if i < index or not defined(p)))
+            found += [implies(guard, condition) for condition in defined(each)]
     elif part.op == "run":
         found += _along_the_run(part)
     elif part.op in ("gradient", "derivative", "continuous", "differentiable"):
         found += defined(applied(*part.args))
+    elif part.op == "right limit":
+        (symbol,), body = part.args[0].value
+        found += [condition for condition in defined(body) if symbol not in free(condition)]
     elif part.op in ("forall", "tends", "mean", "normal mean", "integrable"):
         parameters, body = part.args[0].value
         found += [_everywhere(parameters, condition) for condition in defined(body)]

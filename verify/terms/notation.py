@@ -45,6 +45,7 @@ _BINDERS = {
     "differentiable": ("({} ↦ {}) is differentiable at {}", RELATION),
     "derivative": ("({} ↦ {})′({})", ATOM),
     "gradient": ("∇({} ↦ {})({})", ATOM),
+    "right limit": ("lim({1} as {0} → 0⁺)", ATOM),
     "mean": ("E[{1} for {0} ~ {2}]", ATOM),
     "normal mean": ("E[{1} for {0} ~ N(0, 1)]", ATOM),
     "integrable": ("E[{1} for {0} ~ N(0, 1)] is finite", RELATION),
