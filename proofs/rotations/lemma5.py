@@ -1,25 +1,22 @@
 """Lemmas 2 and 5: rotating the data is an orthogonal map of the parameters."""
 
-import sympy
-
-from proofs.rotations.engine_tests import agree, problem
 from proofs.rotations.setting import (
-    NETWORK_FORM,
     NOTATION,
     Q,
     U,
-    W,
-    d,
+    bias,
+    depth,
     eq51,
+    first_bias,
     first_weights,
     forward,
-    m,
+    layer,
+    layer_output,
     other_parameters,
-    p,
     theta,
     x,
 )
-from verify.claims import Proof, claim, equal, matrices
+from verify.claims import Proof, claim, equal, for_all, matrices, put
 from verify.mixture.model import gamma, rotation
 
 
@@ -27,7 +24,7 @@ from verify.mixture.model import gamma, rotation
 def q_is_orthogonal(proof: Proof) -> None:
     """For an orthogonal U the Q of Eq. 51 is orthogonal, and Qᵀ is the Q that belongs to Uᵀ."""
     proof.conclude(
-        equal(Q.T @ Q, matrices.eye(p)),
+        matrices.is_kind(Q, "orthogonal"),
         equal(Q.T, eq51(U.T)),
         why="Kronecker products multiply factor by factor, so the first block gives UUᵀ ⊗ I.",
     )
@@ -38,32 +35,35 @@ def rotation_moves_into_the_weights(proof: Proof) -> None:
     """For every network of Definition 2 and every orthogonal U: f(θ; Ux) = f(Qθ; x), and Q is
     orthogonal.
     """
-    proof.cite("eq51")
-    block = matrices.kron(U.T, matrices.eye(m))
+    proof.use("eq51")
     proof.show(
-        equal(matrices.mat(block @ matrices.vec(W), m, d), W @ U),
+        equal(first_weights(Q @ theta), first_weights(theta) @ U),
+        equal(other_parameters(Q @ theta), other_parameters(theta)),
         why="The Kronecker identity: Q's first block multiplies the first layer by U. In Eq. 1 "
         "this block is all of Q.",
     )
-    proof.by_hand(NETWORK_FORM)
-    proof.conclude(equal(forward(theta, U @ x), forward(Q @ theta, x)), why=NOTATION)
-    case = problem()
-    proof.cross_check(
-        agree(
-            "f(θ; Ux) = f(Qθ; x) on the engine, for a reflection in 10 dimensions",
-            case.network.forward(case.params, case.x @ case.rotation.T),
-            case.network.forward(case.turned(case.params, case.eq51()), case.x),
-        )
+    alike = equal(layer_output(theta, U @ x), layer_output(Q @ theta, x))
+    with proof.induction(alike, over=layer, why="Each layer gets the same input on both sides."):
+        pass
+    proof.use(proof.show(for_all(layer, alike)), where=[depth])
+    proof.conclude(
+        equal(forward(theta, U @ x), forward(Q @ theta, x)),
+        matrices.is_kind(Q, "orthogonal"),
+        why=NOTATION,
     )
 
 
 @claim("lemma2", source="Lemma 2, Eq. 50")
 def plane_rotations_are_a_special_case(proof: Proof) -> None:
-    """For every angle γ: f(θ; U(γ)x) = f(Qθ; x), with the Q of Eq. 51 for U(γ)."""
-    proof.cite("lemma5", why="It is enough that U(γ) is orthogonal.")
-    product = rotation(gamma).T * rotation(gamma)
-    entries = zip(product, sympy.eye(2), strict=True)
-    proof.conclude(*(sympy.Eq(entry, wanted, evaluate=False) for entry, wanted in entries))
+    """For every network of Definition 2 and every angle γ: f(θ; U(γ)x) = f(Qθ; x), with the Q of
+    Eq. 51 for U(γ), which is orthogonal.
+    """
+    plane = {U: matrices.explicit(rotation(gamma).tolist()).named("U_gamma")}
+    proof.use("lemma5", where=plane, why="It is enough that U(γ) is orthogonal.")
+    proof.conclude(
+        put(equal(forward(theta, U @ x), forward(Q @ theta, x)), plane),
+        put(matrices.is_kind(Q, "orthogonal"), plane),
+    )
 
 
 @claim("eq52", source="Eq. 52")
@@ -79,8 +79,9 @@ def first_weights_turn(proof: Proof) -> None:
 @claim("eq53", source="Eq. 53")
 def biases_stay(proof: Proof) -> None:
     """Qᵀ leaves every bias as it is."""
-    bias = matrices.function("b_k", sympy.Symbol("m_k", integer=True, positive=True))
+    turned, plain = other_parameters(Q.T @ theta), other_parameters(theta)
     proof.conclude(
-        equal(bias(other_parameters(Q.T @ theta)), bias(other_parameters(theta))),
+        equal(first_bias(turned), first_bias(plain)),
+        equal(bias(layer + 2, turned), bias(layer + 2, plain)),
         why="Each bias is read from the entries after vec(W₁).",
     )

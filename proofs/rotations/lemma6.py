@@ -1,30 +1,31 @@
 """Lemma 6 and Eq. 55: the loss on rotated data, and its gradient."""
 
-import numpy as np
+from functools import partial
 
-from proofs.rotations.engine_tests import agree, problem
-from proofs.rotations.setting import Q, U, V, forward, loss, rotated_loss, theta, x
-from verify.claims import Proof, claim, equal, matrices
-from verify.exact.matrices.terms import Term
-from verify.ledger.records import Check
+from proofs.rotations.setting import (
+    D_U,
+    D,
+    Q,
+    U,
+    V,
+    d,
+    forward,
+    gradient_on,
+    loss_at,
+    loss_on,
+    p,
+    sample,
+    sample_loss,
+    theta,
+    x,
+)
+from verify.claims import Matrix, Proof, claim, equal, facts, matrices
 
-y = matrices.symbol("y", 1)
-sample_loss = matrices.function("ell", 1)
+inputs, label = matrices.split(sample, d)
 
 
-def integrals_agree() -> Check:
-    """Both sides of Lemma 6 for a Gaussian off the origin, by the trapezoid rule."""
-    case, axis = problem(inputs=2), np.linspace(-5, 5, 101)
-    points = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
-    losses = [
-        (case.network.forward(case.params, inputs) - 1) ** 2
-        for inputs in (points, points @ case.rotation.T)
-    ]
-    rotated, plain = (
-        np.exp(-((inputs - [1.0, 0.5]) ** 2) @ [2.0, 3.0])
-        for inputs in (points @ case.rotation, points)
-    )
-    return agree("quadrature gives both sides one value", rotated @ losses[0], plain @ losses[1])
+def loss_on_turned_inputs(parameters: Matrix) -> Matrix:
+    return matrices.mean(sample_loss(label, forward(parameters, U @ inputs)), sample, D)
 
 
 @claim("lemma6", source="Lemma 6")
@@ -32,40 +33,41 @@ def rotating_the_law_rotates_the_samples(proof: Proof) -> None:
     """The mean loss of f(θ; x) on the rotated data is that of f(θ; Ux) on the data, and likewise
     for the reparameterized network.
     """
-    density = matrices.function("D", 1)
-
-    def integrands_agree(parameters: Term) -> Check:
-        weight = sample_loss(y, forward(parameters, U @ x))
-        return equal(weight @ density(U.T @ (U @ x), y), weight @ density(x, y))
-
-    proof.by_hand("substituting Ux for x keeps an integral, as an orthogonal U keeps volume")
+    turn = matrices.block_diagonal(U, matrices.eye(1))
+    for each in (theta, V @ theta):
+        moved = proof.use(
+            facts.CHANGE_OF_VARIABLES,
+            where={"F": partial(loss_at, each), "G": turn, "D": D},
+            why="The rotated law (Eq. 3) is that of (Ux; y).",
+        )
+        proof.show(equal(loss_on(D_U)(each), loss_on_turned_inputs(each)), using=[moved])
     proof.conclude(
-        integrands_agree(theta),
-        integrands_agree(V @ theta),
-        why="On the left is the integrand for the rotated law (Eq. 3), with Ux in place of x.",
+        *(equal(loss_on(D_U)(each), loss_on_turned_inputs(each)) for each in (theta, V @ theta)),
+        why="The reparameterized network is f(Vθ; x), for any orthogonal V.",
     )
-    proof.cross_check(integrals_agree())
 
 
 @claim("eq55", source="Eq. 55")
 def rotated_loss_is_a_composition(proof: Proof) -> None:
     """The loss on the rotated data is L∘Q, so its gradient at θ is Qᵀ∇L(Qθ), where that exists."""
-    from verify.engine.arrays import flatten
-
-    proof.cite("lemma6")
-    proof.cite("lemma5")
-    proof.show(
-        equal(sample_loss(y, forward(theta, U @ x)), sample_loss(y, forward(Q @ theta, x))),
-        why="This is true of each sample. So it is true of the mean over a law, or over a batch.",
-    )
-    proof.conclude(equal(rotated_loss.gradient(theta), Q.T @ loss.gradient(Q @ theta)))
-    case = problem()
-    turn = case.eq51()
-    gradient = case.objective(rotated=False).gradient(case.turned(case.params, turn))
-    proof.cross_check(
-        agree(
-            "backpropagation on the rotated data gives this gradient",
-            flatten(case.objective(rotated=True).gradient(case.params)),
-            flatten(case.turned(gradient, turn.T)),
-        )
+    plain, turned = loss_on(D), loss_on(D_U)
+    point = matrices.symbol("u", p)
+    proof.use("eq51")
+    with proof.take(theta):
+        with proof.take(sample):
+            proof.use("lemma5", where={x: inputs}, why="This is true of each sample.")
+            proof.show(
+                equal(sample_loss(label, forward(theta, U @ inputs)), loss_at(Q @ theta, sample))
+            )
+        proof.show(equal(loss_on_turned_inputs(theta), plain(Q @ theta)))
+        proof.use("lemma6", where={V: matrices.eye(p)})
+        proof.show(equal(turned(theta), plain(Q @ theta)))
+    composed = matrices.gradient(plain(Q @ point), point, theta)
+    proof.show(equal(turned(theta), plain(Q @ theta)))
+    same = proof.show(equal(gradient_on(D_U)(theta), composed), why="The functions are equal.")
+    chain = proof.use(facts.CHAIN_RULE, where={"F": plain, "A": Q, "x": theta})
+    proof.conclude(
+        equal(turned(theta), plain(Q @ theta)),
+        equal(gradient_on(D_U)(theta), Q.T @ gradient_on(D)(Q @ theta)),
+        using=[same, chain],
     )

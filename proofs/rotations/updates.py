@@ -1,25 +1,36 @@
-"""Each update rule, stated once on one matrix. The proofs and the engine's test both use it."""
+"""Each update rule, stated once on one matrix, and its run for any gradient function."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import sympy
 from sympy import Expr, Rational, sqrt
 
-from verify.claims import matrices
-from verify.exact.matrices.terms import Term
+from verify.claims import Matrix, matrices, put, sequence, time
 
-State = tuple[Term, ...]
+# Matrices, and real numbers such as a counter.
+State = tuple[Any, ...]
+Gradient = Callable[[Matrix], Matrix]
 
-# The number of the step, from 1.
-t = sympy.Symbol("t", integer=True, positive=True)
 _ETA, _EPSILON = sympy.symbols("eta epsilon", positive=True)
 _BETA1, _BETA2 = sympy.symbols("beta_1 beta_2", nonnegative=True)
 
 
-def squares(matrix: Term) -> Term:
+def squares(matrix: Matrix) -> Matrix:
     return matrices.entrywise(lambda g: g**2, matrix)
+
+
+class Iterates(NamedTuple):
+    """A run's weights and state after `time` steps."""
+
+    weights: Matrix
+    state: State
+
+    def after(self, steps: Any) -> "Iterates":
+        weights, *state = (put(part, {time: steps}) for part in (self.weights, *self.state))
+        return Iterates(weights, tuple(state))
 
 
 @dataclass(frozen=True)
@@ -29,25 +40,49 @@ class Rule(ABC):
     beta1: Expr = _BETA1
     beta2: Expr = _BETA2
 
-    # The engine's name for the rule, and the settings that it takes.
+    # The engine's name for the rule.
     name: ClassVar[str]
-    takes: ClassVar[tuple[str, ...]] = ("lr",)
 
-    def start(self, weights: Term) -> State:
+    def start(self, weights: Matrix) -> State:
         return ()
 
     @abstractmethod
-    def step(self, count: Any, weights: Term, gradient: Term, state: State) -> tuple[Term, State]:
-        """The weights and the state after step number `count`."""
+    def step(
+        self, count: Any, weights: Matrix, gradient: Matrix, state: State
+    ) -> tuple[Matrix, State]:
+        """The weights and the state after step number `count`, which is 1 for the first."""
 
-    def options(self) -> dict[str, Any]:
-        """The engine's settings that choose this variant."""
-        return {}
+    def conditions(self) -> list[Any]:
+        """What a proof must assume of the settings, beyond their signs."""
+        return []
 
-    def scaled(self, direction: Term, totals: Term) -> Term:
+    def invariant(self, state: State) -> list[Any]:
+        """What stays true of the state, and keeps each step defined."""
+        return []
+
+    def recursion(self, start: Matrix, gradient: Gradient) -> tuple[dict[Any, Any], dict[Any, Any]]:
+        """The start and the update, for `sequence` or `proof.run`. The weights come first."""
+        weights, first = matrices.symbol("vartheta", *start.shape), self.start(start)
+        state = tuple(
+            matrices.symbol(f"s_{i}", *part.shape)
+            if isinstance(part, Matrix)
+            else sympy.Symbol(f"s_{i}", real=True)
+            for i, part in enumerate(first, start=1)
+        )
+        moved, following = self.step(time + 1, weights, gradient(weights), state)
+        return (
+            dict(zip((weights, *state), (start, *first), strict=True)),
+            dict(zip((weights, *state), (moved, *following), strict=True)),
+        )
+
+    def iterates(self, start: Matrix, gradient: Gradient) -> Iterates:
+        """The run from `start`. The gradient function may depend on `time`."""
+        weights, *state = sequence(*self.recursion(start, gradient)).values()
+        return Iterates(weights, tuple(state))
+
+    def scaled(self, direction: Matrix, totals: Matrix) -> Matrix:
         ratio = matrices.entrywise(lambda g, v: g / sqrt(v + self.epsilon), direction, totals)
-        step: Term = self.eta * ratio
-        return step
+        return ratio * self.eta
 
 
 class GradientDescent(Rule):
@@ -55,17 +90,21 @@ class GradientDescent(Rule):
 
     name = "gd"
 
-    def step(self, count: Any, weights: Term, gradient: Term, state: State) -> tuple[Term, State]:
+    def step(
+        self, count: Any, weights: Matrix, gradient: Matrix, state: State
+    ) -> tuple[Matrix, State]:
         return weights - self.eta * gradient, ()
 
 
 class Momentum(Rule):
-    name, takes = "momentum", ("lr", "beta1")
+    name = "momentum"
 
-    def start(self, weights: Term) -> State:
+    def start(self, weights: Matrix) -> State:
         return (matrices.zeros(*weights.shape),)
 
-    def step(self, count: Any, weights: Term, gradient: Term, state: State) -> tuple[Term, State]:
+    def step(
+        self, count: Any, weights: Matrix, gradient: Matrix, state: State
+    ) -> tuple[Matrix, State]:
         velocity = self.beta1 * state[0] + gradient
         return weights - self.eta * velocity, (velocity,)
 
@@ -73,19 +112,26 @@ class Momentum(Rule):
 class SignGD(Rule):
     """Algorithm 2."""
 
-    name, takes = "signgd", ("lr", "eps")
+    name = "signgd"
 
-    def step(self, count: Any, weights: Term, gradient: Term, state: State) -> tuple[Term, State]:
+    def step(
+        self, count: Any, weights: Matrix, gradient: Matrix, state: State
+    ) -> tuple[Matrix, State]:
         return weights - self.scaled(gradient, squares(gradient)), ()
 
 
 class Adagrad(Rule):
-    name, takes = "adagrad", ("lr", "eps")
+    name = "adagrad"
 
-    def start(self, weights: Term) -> State:
+    def start(self, weights: Matrix) -> State:
         return (matrices.zeros(*weights.shape),)
 
-    def step(self, count: Any, weights: Term, gradient: Term, state: State) -> tuple[Term, State]:
+    def invariant(self, state: State) -> list[Any]:
+        return [matrices.every(lambda v: v >= 0, state[0])]
+
+    def step(
+        self, count: Any, weights: Matrix, gradient: Matrix, state: State
+    ) -> tuple[Matrix, State]:
         totals = state[0] + squares(gradient)
         return weights - self.scaled(gradient, totals), (totals,)
 
@@ -93,16 +139,24 @@ class Adagrad(Rule):
 class Adam(Rule):
     """Kingma and Ba's rule, with ε inside the root as in the paper."""
 
-    name, takes = "adam", ("lr", "eps", "beta1", "beta2")
+    name = "adam"
 
-    def start(self, weights: Term) -> State:
+    def start(self, weights: Matrix) -> State:
         return (matrices.zeros(*weights.shape),) * 2
 
-    def step(self, count: Any, weights: Term, gradient: Term, state: State) -> tuple[Term, State]:
+    def conditions(self) -> list[Any]:
+        return [self.beta1 < 1, self.beta2 < 1]
+
+    def invariant(self, state: State) -> list[Any]:
+        return [matrices.every(lambda v: v >= 0, state[1])]
+
+    def step(
+        self, count: Any, weights: Matrix, gradient: Matrix, state: State
+    ) -> tuple[Matrix, State]:
         averages = self.averages(gradient, squares(gradient), state)
         return weights - self.scaled(*self.corrected(count, averages)), averages
 
-    def averages(self, gradient: Term, squared: Term, state: State) -> State:
+    def averages(self, gradient: Matrix, squared: Matrix, state: State) -> State:
         first, second = state
         return (
             self.beta1 * first + (1 - self.beta1) * gradient,
@@ -116,32 +170,60 @@ class Adam(Rule):
 
 @dataclass(frozen=True)
 class Shampoo(Rule):
-    """Algorithm 5 on one layer. The state is L, R, and the two roots that are in use.
+    """Algorithm 5 on one layer. The state is L and R.
 
     A side that is left out has the identity for its root, and the other side the power −1/2.
     """
 
     sides: str = "both"
-    period: int = 1
+
+    name = "shampoo"
+
+    def start(self, weights: Matrix) -> State:
+        return tuple(self.epsilon * matrices.eye(size) for size in weights.shape)
+
+    def invariant(self, state: State) -> list[Any]:
+        return [matrices.is_kind(factor, "positive-definite") for factor in state[:2]]
+
+    def step(
+        self, count: Any, weights: Matrix, gradient: Matrix, state: State
+    ) -> tuple[Matrix, State]:
+        factors = self.factors(gradient, state)
+        left, right = self.roots(*factors)
+        return weights - self.eta * (left @ gradient @ right), factors
+
+    def factors(self, gradient: Matrix, state: State) -> State:
+        return state[0] + gradient @ gradient.T, state[1] + gradient.T @ gradient
+
+    def roots(self, left: Matrix, right: Matrix) -> State:
+        exponent = Rational(-1, 4 if self.sides == "both" else 2)
+        return tuple(
+            matrices.eye(factor.shape[0])
+            if self.sides == other
+            else matrices.power(factor, exponent)
+            for factor, other in ((left, "input"), (right, "output"))
+        )
+
+
+@dataclass(frozen=True)
+class PeriodicShampoo(Shampoo):
+    """The state also has the two roots in use, and the number of steps until new ones are due."""
+
+    period: Any = sympy.Symbol("N", integer=True, positive=True)
     first_root: bool = True
 
-    name, takes = "shampoo", ("lr", "eps")
+    def start(self, weights: Matrix) -> State:
+        wait = sympy.S.Zero if self.first_root else self.period - sympy.S.One
+        return *super().start(weights), *map(matrices.eye, weights.shape), wait
 
-    def start(self, weights: Term) -> State:
-        left, right = map(matrices.eye, weights.shape)
-        return self.epsilon * left, self.epsilon * right, left, right
-
-    def step(self, count: Any, weights: Term, gradient: Term, state: State) -> tuple[Term, State]:
-        left, right, left_root, right_root = state
-        left, right = left + gradient @ gradient.T, right + gradient.T @ gradient
-        if (count - int(self.first_root)) % self.period == 0:
-            exponent = Rational(-1, 4 if self.sides == "both" else 2)
-            if self.sides != "input":
-                left_root = matrices.power(left, exponent)
-            if self.sides != "output":
-                right_root = matrices.power(right, exponent)
-        change = left_root @ gradient @ right_root
-        return weights - self.eta * change, (left, right, left_root, right_root)
-
-    def options(self) -> dict[str, Any]:
-        return {"sides": self.sides, "period": self.period, "first_root": self.first_root}
+    def step(
+        self, count: Any, weights: Matrix, gradient: Matrix, state: State
+    ) -> tuple[Matrix, State]:
+        *kept, wait = state[2:]
+        # 1 once the wait is over, and 0 before.
+        due, factors = 1 - sympy.sign(wait), self.factors(gradient, state)
+        left, right = (
+            due * new + (1 - due) * old for new, old in zip(self.roots(*factors), kept, strict=True)
+        )
+        following = *factors, left, right, wait - 1 + due * self.period
+        return weights - self.eta * (left @ gradient @ right), following
