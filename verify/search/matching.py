@@ -18,6 +18,9 @@ def match(pattern: Term, term: Term, symbols: Collection[Term], found: Values) -
         pairs, found = [*zip(pattern.shape, term.shape, strict=True)], {**found, pattern: term}
     elif free(pattern).isdisjoint(symbols):
         return found if canonical(pattern) is canonical(term) else None
+    elif pattern.op == term.op == "named" and pattern.args[1:2] == term.args[1:2] != ():
+        # Calls of one defined function, whose body may hide the arguments inside a lambda.
+        pairs = [*zip(pattern.args[2:], term.args[2:], strict=True)]
     elif "named" in (pattern.op, term.op):
         bare = (each.args[0] if each.op == "named" else each for each in (pattern, term))
         return match(next(bare), next(bare), symbols, found)
