@@ -22,14 +22,16 @@ from verify.terms.deadline import check_time
 from verify.terms.definedness import operations_defined
 from verify.terms.derivatives import derivative
 from verify.terms.formulas import RELATIONS, all_of, compare, equation
-from verify.terms.polynomials import RING
-from verify.terms.term import ZERO, Term, Where, free, make, steps, variable
+from verify.terms.functions import FUNCTIONS
+from verify.terms.kinks import KINKS
+from verify.terms.term import ZERO, Term, Where, everywhere_in, free, make, steps, variable
 
 MOST_ENTRIES = 10**4
 MOST_STEPS = 10**4
 SIGNS = {"<": {-1}, "<=": {-1, 0}, "=": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
 
 _ENTRY = variable("entry")
+_IRRATIONAL = {*FUNCTIONS, "pi", "pow", "matrix power"} - {*KINKS, "sign"}
 
 
 class Evaluation:
@@ -261,13 +263,9 @@ def by_arithmetic(formula: Term) -> Theorem:
         require(Evaluation(Exact()).truth(formula), "it is false")
     except NoValueError:
         raise NotShown("it is undefined, or too close to call") from None
-    fractions = all(
-        part.op in (*RING, *RELATIONS, "integer", "and", "or", "not", "implies", "named")
-        for part in steps(formula)
-    )
-    return _derived(
-        "arithmetic" if fractions else "Arb", formula, grounds=[] if fractions else [CERTIFIED]
-    )
+    if any(part.op in _IRRATIONAL for part in everywhere_in(formula)):
+        return _derived("Arb", formula, grounds=[CERTIFIED])
+    return _derived("arithmetic", formula)
 
 
 def by_entries(formula: Term) -> Theorem:

@@ -25,14 +25,25 @@ from verify.terms.term import (
     ONE,
     ZERO,
     Term,
+    everywhere_in,
     free,
     plain_sort,
     rewrite,
-    steps,
     variable,
 )
 
-_SMOOTH = (*RING, "variable", "named", "call", "explicit", "sum", "scale", "product", "entrywise")
+_SMOOTH = (
+    *RING,
+    "variable",
+    "lambda",
+    "named",
+    "call",
+    "explicit",
+    "sum",
+    "scale",
+    "product",
+    "entrywise",
+)
 
 
 def assume(formula: Term) -> Theorem:
@@ -113,10 +124,7 @@ def obligations(values: Mapping[Term, Term]) -> list[Term]:
 
 def _is_smooth(function: Term) -> bool:
     """Whether it is made of sums, products and smooth function symbols alone."""
-    return all(
-        _is_smooth(part) if part.op == "lambda" else part.op in _SMOOTH or part.sort.kind == SMOOTH
-        for part in steps(function.value[1])
-    )
+    return all(p.op in _SMOOTH or p.sort.kind == SMOOTH for p in everywhere_in(function))
 
 
 def _under(formula: Term, symbol: Term) -> Term:

@@ -16,7 +16,7 @@ from verify.ledger.records import Step, Witness, evidence_of
 from verify.ledger.showing import Showing
 from verify.ledger.values import as_values, check_names, exact_value
 from verify.search.knowledge import Hints, Knowledge, contrapose
-from verify.search.matching import Values, everywhere_in
+from verify.search.matching import Values
 from verify.search.points import UNROLLED, has_matrices, model_of, satisfying, unrolled
 from verify.search.prover import Prover
 from verify.search.refutation import Counterexample, as_witness, confirmed, find_counterexample
@@ -24,7 +24,7 @@ from verify.search.relevance import applies_to_calls
 from verify.terms.analysis import TIME
 from verify.terms.binding import substitute
 from verify.terms.formulas import FALSE, all_of, compare, conjuncts, equation, negation
-from verify.terms.term import Term, number, symbols_in
+from verify.terms.term import Term, everywhere_in, number, symbols_in
 
 _REFUTED = "false at an exact point that meets the assumptions"
 _BESIDE_THE_POINT = "it fails at a point that was not shown to meet the assumptions"

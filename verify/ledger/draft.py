@@ -12,14 +12,14 @@ from verify.kernel.theorem import Ground, NotShown, Theorem, derivation
 from verify.ledger.records import Step, evidence_of
 from verify.ledger.values import as_formula, as_term, check_names
 from verify.search.knowledge import Hints, Knowledge, without_choice
-from verify.search.matching import Values, everywhere_in
+from verify.search.matching import Values
 from verify.search.prover import Prover
 from verify.search.relevance import advice, applies_to_calls
 from verify.terms.binding import substitute
 from verify.terms.definedness import defined
 from verify.terms.formulas import any_of, conjuncts
 from verify.terms.notation import written
-from verify.terms.term import Term, free, symbols_in
+from verify.terms.term import Term, everywhere_in, free, symbols_in
 
 # Once a step is unproved the claim cannot hold, and the steps built on it would fail slowly.
 SKIPPED = "not checked, because an earlier step is unproved"

@@ -8,7 +8,7 @@ import sympy
 
 from verify.errors import InputError
 from verify.kernel.limits import take_limit
-from verify.kernel.theorem import NotShown
+from verify.kernel.theorem import NotShown, Theorem
 from verify.ledger.checks import Check, MatrixCheck, equal
 from verify.ledger.matrices import Loss, eye, inverse, symbol, unsigned
 from verify.ledger.values import Matrix, as_term, matrix_term
@@ -151,7 +151,7 @@ def has_limit(update: Update, flow: Flow) -> Check:
         raise InputError("the update and the flow must have the same placeholders")
     limits = _limits(update, Loss(), state)
     for limit in limits:
-        _worked_out(limit)
+        _taken(limit)
     return equal(limits, flow(Loss(), *state))
 
 
@@ -176,14 +176,15 @@ def _limits(update: Update, loss: Loss, state: State) -> State:
     return tuple(Matrix(right_limit(as_term(STEP_SIZE), (c / STEP_SIZE).term)) for c in changes)
 
 
-def _worked_out(limit: Matrix) -> Matrix:
+def _taken(limit: Matrix) -> Theorem:
     try:
-        theorem = take_limit(limit.term)
-    except NotShown as failure:
-        raise InputError(
-            f"no continuous limit was found, as {failure}: state the Flow yourself"
-        ) from None
-    knowledge = Knowledge()
+        return take_limit(limit.term)
+    except NotShown as cause:
+        raise InputError(f"no continuous limit was found, as {cause}: state the Flow") from None
+
+
+def _worked_out(limit: Matrix) -> Matrix:
+    theorem, knowledge = _taken(limit), Knowledge()
     for condition in defined(limit.term):
         knowledge.suppose(condition)
     try:

@@ -12,12 +12,12 @@ from verify.ledger.records import Step
 from verify.ledger.values import as_symbol, exact_value
 from verify.search.box_steps import Refuted, proved_on_box
 from verify.search.knowledge import Hints
-from verify.search.matching import Values, everywhere_in
+from verify.search.matching import Values
 from verify.search.prover import Prover
 from verify.terms.binding import substitute
 from verify.terms.definedness import defined
 from verify.terms.formulas import all_of, conjuncts, implies
-from verify.terms.term import Term, rewrite, symbols_in
+from verify.terms.term import Term, everywhere_in, rewrite, symbols_in
 
 Box = Mapping[Any, tuple[Any, Any]]
 

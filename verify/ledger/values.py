@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import sympy
@@ -9,7 +10,7 @@ import sympy
 from verify.errors import InputError
 from verify.kernel.constants import read_constant
 from verify.kernel.symbolic import to_sympy
-from verify.search.matching import Values, everywhere_in, with_sizes
+from verify.search.matching import Values, with_sizes
 from verify.terms import matrices
 from verify.terms.binding import applied, function_of, substitute
 from verify.terms.door import from_sympy, held, symbol_of
@@ -17,7 +18,7 @@ from verify.terms.formulas import all_of, checked_formula
 from verify.terms.functions import FUNCTIONS
 from verify.terms.notation import written
 from verify.terms.reading import read
-from verify.terms.term import ONE, Term, named, plain_sort, symbols_in, variable
+from verify.terms.term import ONE, Term, everywhere_in, named, plain_sort, symbols_in, variable
 from verify.terms.tokens import Source, tokenize
 
 _NOT_VARIABLES = (*FUNCTIONS, "e", "E", "deg", "inf", "oo", "nan", "and", "or", "not", "in")
@@ -109,7 +110,7 @@ def _meanings(text: str, known: Iterable[Term]) -> dict[str, Term]:
     tokens = tokenize(Source(text, "the formula"))
     return {
         token.text: meanings.get(token.text) or variable(token.text)
-        for token, following in zip(tokens, tokens[1:], strict=False)
+        for token, following in pairwise(tokens)
         if token.kind == "name"
         and token.text != "pi"
         and (token.text in meanings or (following.kind != "(" and token.text not in _NOT_VARIABLES))

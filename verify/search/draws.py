@@ -8,11 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from verify.search.matching import Values, everywhere_in
+from verify.search.matching import Values
 from verify.terms import matrices
 from verify.terms.analysis import empirical
 from verify.terms.binding import SMOOTH, function_of, substitute
-from verify.terms.term import ONE, Sort, Term, number, plain_sort, symbols_in, variable
+from verify.terms.term import (
+    ONE,
+    Sort,
+    Term,
+    everywhere_in,
+    number,
+    plain_sort,
+    symbols_in,
+    variable,
+)
 
 _ENTRIES = (1, 2, 3, -1, -2)
 # Cosines and sines that are rational.

@@ -54,18 +54,6 @@ def parts_of(*terms: Term) -> list[Term]:
     return list(found)
 
 
-def everywhere_in(*terms: Term) -> Iterator[Term]:
-    """Each part, those inside lambdas included."""
-    seen: set[Term] = set()
-    waiting = list(terms)
-    while waiting:
-        for part in steps(waiting.pop(), seen):
-            seen.add(part)
-            yield part
-            if part.op == "lambda":
-                waiting.append(part.value[1])
-
-
 def instances(formula: Term, subjects: list[Term]) -> Iterator[list[Term]]:
     """Values for a formula's leading quantifiers, at which a call in it is one of the subjects."""
     symbols = []

@@ -1,6 +1,7 @@
 """Looks for exact points: one that meets the assumptions, or one that refutes a conclusion."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -15,7 +16,7 @@ from verify.kernel.evaluation import Evaluation
 from verify.kernel.smt import ask, meaning, script
 from verify.search.draws import Draws, size_symbols
 from verify.search.floats import Floating
-from verify.search.matching import Values, everywhere_in, parts_of
+from verify.search.matching import Values, parts_of
 from verify.search.relevance import EFFORTS, Unknowns
 from verify.terms.analysis import WHOLE
 from verify.terms.binding import applied, function_of, substitute
@@ -23,7 +24,17 @@ from verify.terms.formulas import all_of, conjuncts, declared_sort, membership
 from verify.terms.intervals import evaluate
 from verify.terms.polynomials import canonical
 from verify.terms.precision import precision
-from verify.terms.term import ONE, ZERO, Term, make, named, number, symbols_in, variable
+from verify.terms.term import (
+    ONE,
+    ZERO,
+    Term,
+    everywhere_in,
+    make,
+    named,
+    number,
+    symbols_in,
+    variable,
+)
 
 # A run is followed this far, and further while its state is plain fractions.
 UNROLLED, UNROLLED_IF_CHEAP = 64, 1000
@@ -221,14 +232,22 @@ def _suggested(formulas: Sequence[Term], reals: list[Term]) -> Values | None:
     if answer != "sat":
         return None
     values = {symbol: model[symbol] for symbol in reals if symbol in model}
-    tables: dict[Term, list[Term]] = {}
+    tables: dict[Term, dict[Term, Term]] = {}
     for key, value in model.items():
         if key.op == "call" and len(key.args) == 2 and key.args[1].op == "number":
-            only_there = ONE - make("abs", make("sign", _TIME - key.args[1]))
-            tables.setdefault(key.args[0], []).append(value * only_there)
-    for function, entries in tables.items():
-        values[function] = function_of([_TIME], named(_TABLE, reduce(Term.__add__, entries)))
-    return values
+            tables.setdefault(key.args[0], {})[key.args[1]] = value
+    return values | {function: _from_table(table) for function, table in tables.items()}
+
+
+def _from_table(table: Mapping[Term, Term]) -> Term:
+    """A function with these values at these times, and the commonest of them elsewhere."""
+    ((usual, _),) = Counter(table.values()).most_common(1)
+    changes = [
+        (value - usual) * (ONE - make("abs", make("sign", _TIME - time)))
+        for time, value in table.items()
+        if value is not usual
+    ]
+    return function_of([_TIME], named(_TABLE, reduce(Term.__add__, changes, usual)))
 
 
 def _exact(value: Any) -> Term:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 from verify.errors import InputError
@@ -37,7 +37,7 @@ class Prover:
     """`rewrites` is how many more times a goal may be restated by equations before giving up."""
 
     knowledge: Knowledge
-    hints: Hints = Hints()
+    hints: Hints = field(default_factory=Hints)
     efforts: Sequence[int] = EFFORTS
     rewrites: int = 2
     pending: tuple[Term, ...] = ()
@@ -130,6 +130,7 @@ class Prover:
                 yield lambda: self._by_z3(FALSE, instead_of=goal)
             return
         if is_weak(certified := by_arithmetic(goal)):
+            yield lambda: self.by_equations(goal, self._unfoldings(goal))
             yield lambda: by_algebra(goal)
             if _is_about_reals(goal) and len(Unknowns([goal]).parts) <= MOST_CONSTANTS_FOR_Z3:
                 yield lambda: next(self.quick._strongest_first())._by_z3(goal)

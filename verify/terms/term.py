@@ -3,9 +3,10 @@
 Nothing cancels, so x/x still divides by x, and where a term is defined can be read off it.
 """
 
+import os
 import threading
 import zlib
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import wraps
@@ -85,6 +86,10 @@ class Term:
 
 _known: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 _making = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_making.acquire, after_in_parent=_making.release, after_in_child=_making.release
+    )
 _FOLDED = frozenset({"add", "sub", "neg", "mul", "inv", "abs", "sign", "power"})
 
 
@@ -180,6 +185,18 @@ def steps(term: Term, done: Container[Term] = ()) -> list[Term]:
             for arg in reversed(part.args):
                 stack.append((arg, False))
     return order
+
+
+def everywhere_in(*terms: Term) -> Iterator[Term]:
+    """Each part, those inside lambdas included."""
+    seen: set[Term] = set()
+    waiting = list(terms)
+    while waiting:
+        for part in steps(waiting.pop(), seen):
+            seen.add(part)
+            yield part
+            if part.op == "lambda":
+                waiting.append(part.value[1])
 
 
 class Where:
