@@ -60,10 +60,13 @@ def _single(atom: int, exponent: int | Fraction = 1) -> Sum:
 
 
 class Expansion:
-    """One question's atoms. Use it inside a `precision` block. It may raise TooHard."""
+    """One question's atoms. Use it inside a `precision` block. It may raise TooHard.
 
-    def __init__(self, ranges: dict[Term, Interval]) -> None:
-        self.ranges, self.work = ranges, 0
+    The function that is `kept` stays an atom, though it has a definition.
+    """
+
+    def __init__(self, ranges: dict[Term, Interval], kept: str = "") -> None:
+        self.ranges, self.kept, self.work = ranges, kept, 0
         self.atoms: list[_Atom] = []
         self.places: dict[object, int] = {}
         self.sums: dict[Term, Sum] = {}
@@ -141,7 +144,9 @@ class Expansion:
                 return _scaled(_ONE, self._sign(u)[0])
             case "atan" if (angle := self._known_angle(part)) is not None:
                 return angle
-            case op if op in FUNCTIONS and len(part.args) == 1 and not FUNCTIONS[op].definition:
+            case op if op == self.kept or (
+                op in FUNCTIONS and len(part.args) == 1 and not FUNCTIONS[op].definition
+            ):
                 if FUNCTIONS[op].odd and self.is_zero(a):
                     return {}
                 opposite = (self._sum(a, atom.base) for atom in self.atoms if atom.kind == op)

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -38,12 +39,13 @@ def vanishes(term: Term) -> bool:
         for x, sign, _ in needs(part):
             if x.op == "variable" and sign != "nonzero":
                 ranges.setdefault(x, halves[1])
-    try:
-        with precision(constants.PRECISIONS[1]):
-            expansion = Expansion(ranges)
-            return expansion.is_zero(expansion.of(term), 0 if variables else _SQUARINGS)
-    except TooHard:
-        return False
+    # Writing φ out squares its argument, which is slow and seldom needed.
+    for kept in ("phi", "") if any(part.op == "phi" for part in steps(term)) else ("",):
+        with suppress(TooHard), precision(constants.PRECISIONS[1]):
+            expansion = Expansion(ranges, kept)
+            if expansion.is_zero(expansion.of(term), 0 if variables else _SQUARINGS):
+                return True
+    return False
 
 
 def _is_vetoed(term: Term, variables: list[Term]) -> bool:
