@@ -262,3 +262,15 @@ def test_a_false_fact_is_caught():
 @pytest.mark.parametrize("huge", [(x + y + z + 1) ** 500, sin(10**6 * x) ** 2])
 def test_an_identity_too_large_to_multiply_out_is_not_attempted(huge):
     assert outcome(lambda proof: proof.show(Eq(huge, x))).verdict == "undecided"
+
+
+@pytest.mark.parametrize(("least", "holds"), [(-4, True), (0, False)])
+def test_a_value_can_be_obtained_under_weaker_conditions(least, holds):
+    def write(proof):
+        angle, along, across = sympy.symbols("angle along across", real=True)
+        proof.assume(sympy.Eq(along**2 + across**2, 1))
+        proof.use(facts.POLAR_ANGLE, where={"c": along, "s": across})
+        proof.obtain(angle, sympy.Eq(along, sympy.cos(angle)), angle > least)
+        proof.conclude(along <= 1)
+
+    assert (outcome(write).verdict == "holds") == holds

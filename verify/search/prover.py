@@ -149,6 +149,9 @@ class Prover:
                 yield lambda: self._for_all(goal)
             case "not" if goal.args[0].op == "forall":
                 yield lambda: self._counterinstance(goal.args[0])
+                for each in reversed([*self.knowledge]):
+                    if _is_existence(each.conclusion) and not self.hints.values:
+                        yield lambda each=each: self._with_witness_of(each, goal)  # type: ignore[misc]
             case "continuous":
                 yield lambda: calculus.is_continuous(goal)
             case "differentiable":
@@ -191,6 +194,18 @@ class Prover:
         else:
             denial = inner.prove(negation(instance.conclusion))
         return rules.contrapose(logic.discharge(instance, general), denial)
+
+    def _with_witness_of(self, existence: Theorem, goal: Term) -> Theorem:
+        """That some value meets the goal's conditions, as one that is known to exist does."""
+        function = existence.conclusion.args[0].args[0]
+        symbol = self.fresh(function.value[0][0], goal)
+        (chosen,) = applied(function, symbol).args
+        inner = self.supposing(chosen)
+        inner = replace(inner, hints=replace(inner.hints, values=[symbol]), efforts=EFFORTS[:2])
+        with suppress(InputError):
+            shown = inner.closed(inner._counterinstance(goal.args[0]))
+            return rules.without_choice(shown, symbol, chosen, existence)
+        raise NotShown("that value is of another sort")
 
     def _unfoldings(self, goal: Term) -> list[Theorem]:
         """The equations for a run's values at the time 0, and at a time such as t + 1."""
@@ -337,6 +352,11 @@ def _truth(formula: Term) -> bool | None:
         return Evaluation(Exact()).truth(formula)
     except NoValueError:
         return None
+
+
+def _is_existence(formula: Term) -> bool:
+    is_denial = formula.op == "not" and formula.args[0].op == "forall"
+    return is_denial and formula.args[0].args[0].value[1].op == "not"
 
 
 def _is_about_reals(formula: Term) -> bool:
