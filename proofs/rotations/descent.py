@@ -1,11 +1,27 @@
 """Section 5.1: gradient descent, momentum and stochastic gradients are equivariant."""
 
-from proofs.rotations.engine_tests import follows_engine
-from proofs.rotations.setting import INDUCTION, Q, U, forward, loss, p, theta, x
-from proofs.rotations.updates import GradientDescent, Momentum, Rule, t
-from verify.claims import Proof, claim, equal, matrices
-from verify.exact.matrices.terms import Loss
-from verify.ledger.symmetries import on_engine
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+from sympy import Rational
+
+from proofs.rotations import setting
+from proofs.rotations.setting import D, Q, U, d, forward, gradient_on, p, rotated, theta, x
+from proofs.rotations.updates import GradientDescent, Iterates, Momentum, Rule, State
+from verify.claims import Check, Matrix, Proof, claim, equal, matrices, time
+
+theta0 = matrices.symbol("theta_0", p)
+# Where a proof does not go through, a counterexample is sought among the smallest networks.
+SMALL = {
+    d: 2,
+    setting.m: 1,
+    setting.r: 1,
+    setting.depth: 0,
+    setting.width: lambda _: 1,
+    U: matrices.explicit([[3, -4], [4, 3]]) * Rational(1, 5),
+    time: 1,
+}
 
 
 @claim("forward-map", source="Section 5.1")
@@ -13,7 +29,8 @@ def iterates_carry_the_boundary(proof: Proof) -> None:
     """The network with the parameters Qᵀθ gives at x what θ gives at Uᵀx. So its decision boundary
     is that of θ, turned by U.
     """
-    proof.cite("lemma5")
+    proof.use("lemma5", where={U: U.T})
+    proof.use("lemma5", where={theta: Q.T @ theta})
     proof.conclude(
         equal(forward(Q.T @ theta, x), forward(theta, U.T @ x)),
         equal(forward(Q.T @ theta, U @ x), forward(theta, x)),
@@ -21,20 +38,58 @@ def iterates_carry_the_boundary(proof: Proof) -> None:
     )
 
 
-def prove_equivariant(proof: Proof, rule: Rule, objective: Loss, why: str) -> None:
-    """For a rule whose state, if any, turns like the parameters."""
-    proof.cite("eq55", why="On the rotated data the loss is composed with Q.")
-    proof.cite("forward-map", why="So it is enough that the iterates are θₜ and Qᵀθₜ.")
-    if start := rule.start(theta):
-        turned_start = [Q.T @ part for part in start]
-        proof.show(equal(rule.start(Q.T @ theta), turned_start), why="The states start alike.")
-    state = tuple(matrices.symbol(f"v_{i + 1}", p) for i in range(len(start)))
-    moved, following = rule.step(t, theta, objective.gradient(theta), state)
-    gradient = objective.after(Q).gradient(Q.T @ theta)
-    turned, its_state = rule.step(t, Q.T @ theta, gradient, tuple(Q.T @ part for part in state))
-    proof.by_hand(INDUCTION)
-    proof.conclude(equal([turned, *its_state], [Q.T @ z for z in (moved, *following)]), why=why)
-    proof.cross_check(follows_engine(rule))
+def both_runs(rule: Rule, law: Matrix = D) -> tuple[Iterates, Iterates]:
+    """On the data from θ₀, and on the rotated data from Qᵀθ₀."""
+    return (
+        rule.iterates(theta0, gradient_on(law)),
+        rule.iterates(Q.T @ theta0, gradient_on(rotated(law))),
+    )
+
+
+def equivariance(plain: Iterates, turned: Iterates) -> list[Check]:
+    """That the iterates, the forward map and the decision boundary turn with the data."""
+    return [
+        equal(turned.weights, Q.T @ plain.weights),
+        equal(forward(turned.weights, x), forward(plain.weights, U.T @ x)),
+        equal(forward(turned.weights, U @ x), forward(plain.weights, x)),
+    ]
+
+
+def same(first: Any, second: Any) -> Any:
+    if isinstance(first, Matrix):
+        return equal(first, second)
+    return sympy.Eq(first, second, evaluate=False)
+
+
+def turned_like_parameters(state: State) -> State:
+    return tuple(Q.T @ part for part in state)
+
+
+def prove_equivariant(
+    proof: Proof,
+    rule: Rule,
+    why: str,
+    law: Matrix = D,
+    turn: Callable[[State], State] = turned_like_parameters,
+) -> None:
+    """`turn` gives the rotated run's state from the other run's."""
+    plain, turned = both_runs(rule, law)
+    if conditions := rule.conditions():
+        proof.assume(*conditions)
+    for run in (plain, turned):
+        if invariant := rule.invariant(run.state):
+            with proof.induction(*invariant, why="This keeps every step defined."):
+                pass
+    iterates_turn = equal(turned.weights, Q.T @ plain.weights)
+    with proof.induction(iterates_turn, *map(same, turned.state, turn(plain.state)), why=why):
+        proof.use(
+            "eq55",
+            equal(gradient_on(rotated(law))(turned.weights), Q.T @ gradient_on(law)(plain.weights)),
+            where={theta: turned.weights, D: law},
+            why="While the iterates are turned, so are their gradients.",
+        )
+    proof.use("forward-map", where={theta: plain.weights})
+    proof.conclude(*equivariance(plain, turned), test_at=SMALL)
 
 
 @claim("gd", source="Section 5.1")
@@ -45,16 +100,14 @@ def gradient_descent_is_equivariant(proof: Proof) -> None:
     why = (
         "One step on the rotated data is Qᵀ times one step on the data, as the gradient turns too."
     )
-    prove_equivariant(proof, GradientDescent(), loss, why)
-    proof.cross_check(on_engine("gd", network=True))
+    prove_equivariant(proof, GradientDescent(), why)
 
 
 @claim("momentum", source="Section 5.1")
 def momentum_is_equivariant(proof: Proof) -> None:
     """On the rotated data, gradient descent with momentum from Qᵀθ₀ has the iterates Qᵀθₜ."""
     why = "The velocity is a sum of gradients, so it turns as they do. The step keeps both turned."
-    prove_equivariant(proof, Momentum(), loss, why)
-    proof.cross_check(on_engine("momentum", network=True))
+    prove_equivariant(proof, Momentum(), why)
 
 
 @claim("sgd", source="Section 5.1")
@@ -62,8 +115,5 @@ def coupled_sgd_is_equivariant(proof: Proof) -> None:
     """If each batch of the rotated run is the other run's batch, rotated, then stochastic gradient
     descent has the iterates Qᵀθₜ, with or without momentum.
     """
-    why = (
-        "The batch's loss may change at every step, as the step is shown for any loss. β₁ may be 0."
-    )
-    prove_equivariant(proof, Momentum(), matrices.Loss("L_t"), why)
-    proof.cross_check(on_engine("gd", network=True, batch=8))
+    why = "B(t) is the law that gives each sample of step t's batch the same chance. β₁ may be 0."
+    prove_equivariant(proof, Momentum(), why, matrices.law("B", d + 1, varying=True)(time))

@@ -64,10 +64,12 @@ def layer_output(parameters: Matrix, inputs: Matrix) -> Matrix:
     """What layer `layer` + 2 computes, before its activation (Eq. 15)."""
     rest, j = other_parameters(parameters), layer + 2
     hidden = first_activation(first_weights(parameters) @ inputs + first_bias(rest))
-    output = matrices.symbol("a", width(j))
+    # The later parameters are handed from layer to layer, so that equations can rewrite them.
+    output, later = matrices.symbol("a", width(j)), matrices.symbol("c", r)
+    following = weights(j + 1, later) @ activation(j, output) + bias(j + 1, later)
     found: Matrix = sequence(
-        {output: second_weights(rest) @ hidden + bias(2, rest)},
-        {output: weights(j + 1, rest) @ activation(j, output) + bias(j + 1, rest)},
+        {output: second_weights(rest) @ hidden + bias(2, rest), later: rest},
+        {output: following, later: later},
         counter=layer,
     )[output]
     return found

@@ -16,6 +16,7 @@ Gradient = Callable[[Matrix], Matrix]
 
 _ETA, _EPSILON = sympy.symbols("eta epsilon", positive=True)
 _BETA1, _BETA2 = sympy.symbols("beta_1 beta_2", nonnegative=True)
+_PERIOD = sympy.Symbol("N", integer=True, positive=True)
 
 
 def squares(matrix: Matrix) -> Matrix:
@@ -209,7 +210,7 @@ class Shampoo(Rule):
 class PeriodicShampoo(Shampoo):
     """The state also has the two roots in use, and the number of steps until new ones are due."""
 
-    period: Any = sympy.Symbol("N", integer=True, positive=True)
+    period: Any = _PERIOD
     first_root: bool = True
 
     def start(self, weights: Matrix) -> State:
