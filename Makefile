@@ -5,7 +5,7 @@ ARGS ?=
 PYTEST := $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadgroup $(ARGS)
 
 .PHONY: prove setup test test-adapters test-browser test-docs test-install lint notebooks \
-	atlas bench
+	second-solver atlas bench
 
 # `feasible` exits with 1 here, because the paper's own parameters miss its Assumption 2.
 prove: setup
@@ -20,6 +20,10 @@ test: setup
 
 test-adapters: setup .venv/.with-atlas .venv/.with-dask
 	$(PYTEST) tests/adapters
+
+second-solver: setup .venv/.with-cvc5
+	$(PYTEST) tests/second_solver
+	$(BIN)/rotaverify prove --second-solver
 
 # Needs chromium on the PATH.
 test-browser: setup .venv/.with-dev

@@ -4,7 +4,7 @@ import pytest
 
 from tests.report.markup_claims import MARKUP
 from verify.ledger.discovery import builtin_ledger
-from verify.report.steps import lines_of
+from verify.report.steps import rows_of
 
 CLAIMS = Path(__file__).parents[1] / "report"
 LEDGER = ()
@@ -29,9 +29,12 @@ def test_errata_come_first_with_counterexample_and_repair(open_report):
 
 def test_a_claim_shows_its_verdict_evidence_grounds_and_steps(open_report):
     claim = open_report(*EXAMPLES).locator("#claim-fraction")
-    assert "✓ holds symbolic" in claim.locator("header").inner_text()
+    assert "✓ holds argued" in claim.locator("header").inner_text()
     assert claim.locator(".grounds a").all_inner_texts() == ["root-repaired", "eq44"]
-    assert claim.locator(".trusted li").all_inner_texts() == ["nothing else is needed"]
+    assert claim.locator(".theorem").inner_text() == "for all x: 1/(1 + x^2) <= 1"
+    gaps = claim.locator(".unchecked li").all_inner_texts()
+    assert "nothing else is needed" in gaps
+    assert sum(gap.endswith("(in root-repaired)") for gap in gaps) == 1
     assert not claim.locator(".steps").is_visible()
     claim.locator("summary").click()
     assert claim.locator(".kind").all_inner_texts() == ["cite", "cite", "by hand", "conclude"]
@@ -84,9 +87,10 @@ def test_the_ledgers_page_has_every_claim_and_erratum(open_report):
 def test_every_formula_of_the_ledger_is_typeset(reports):
     reports(*LEDGER)
     ledger = builtin_ledger()
-    steps = [step for name in ledger.claims for step in ledger.result(name).steps if step.latex]
-    assert len(steps) > 500
-    assert [step.latex for step in steps if not all(line.latex for line in lines_of(step))] == []
+    rows = [row for name in ledger.claims for row in rows_of(ledger.result(name))]
+    formulas = [row for row in rows if row.is_formula]
+    assert len(formulas) > 500
+    assert [row.step.text for row in formulas if not row.lines] == []
 
 
 @pytest.mark.parametrize("width", [320, 700, 1400])

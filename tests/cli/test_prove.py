@@ -1,7 +1,9 @@
+import re
 import subprocess
 import sys
 
 import pytest
+import z3
 
 HEADER = """
 import sympy
@@ -47,6 +49,10 @@ def test_json_of_a_users_claims(cli, claims_file):
         "relies_on": [],
         "witness": None,
         "reason": "every step was checked",
+        "theorem": "for all x: 1 + x^2 >= 2*x",
+        "unchecked": [],
+        "axioms": [],
+        "values": None,
     }
 
 
@@ -112,3 +118,57 @@ def test_a_long_id_stays_whole_in_a_narrow_table(cli, claims_file, monkeypatch):
     name = "a-rather-long-name-for-one-claim"
     text = TRUE_CLAIM.replace('"square"', f'"{name}"').replace("Notes", "My notes, " * 5)
     assert f"\n{name}  " in cli("prove", "--from", claims_file(text)).out
+
+
+ARGUED = """
+@claim("lemma")
+def lemma(proof):
+    proof.by_hand("the same goes for y")
+    proof.conclude(sympy.exp(x) >= 1 + x, using=[facts.EXP_TANGENT])
+
+@claim("user")
+def user(proof):
+    proof.assume(x > 1)
+    proof.use("lemma")
+    proof.conclude(sympy.exp(x) > 2)
+"""
+
+
+def test_a_claim_shows_what_was_proved_and_what_was_not(cli, claims_file):
+    path = claims_file("from verify.claims import facts\n", ARGUED)
+    (found,) = cli("prove", "user", "--from", path, "--json").json["claims"]
+    assert found["evidence"] == "argued"
+    assert found["unchecked"] == [{"claim": "lemma", "text": "the same goes for y"}]
+    shown = " ".join(cli("prove", "user", "--from", path).out.split())
+    assert "user: holds, on argued evidence" in shown
+    assert f"Theorem: {found['theorem']}" in shown
+    assert f"Axioms: {found['axioms'][0]}" in shown
+    assert "Checked by no machine: - the same goes for y (in lemma)" in shown
+
+
+def test_a_false_claim_shows_both_sides(cli, claims_file):
+    shown = cli("prove", "--from", claims_file(FALSE_CLAIM.format(expected="holds"))).out
+    assert "Theorem: it is not so that" in shown
+    assert re.search(r"Values there: .* = 2, .* = 2\n", shown)
+
+
+def test_smt_steps_are_written_for_another_solver(cli, claims_file, tmp_path):
+    lemma = TRUE_CLAIM.replace("x**2 + 1 >= 2 * x", "x**4 + 1 > x")
+    user = lemma.replace('"square"', '"Square"').replace('print("chatter")', 'proof.use("square")')
+    path, folder = claims_file(lemma, user.replace("+ 1", "+ 2")), tmp_path / "new" / "steps"
+    outcome = cli("prove", "Square", "--from", path, "--smtlib", folder)
+    files = sorted(folder.iterdir())
+    assert f"Wrote {len(files)} SMT steps" in outcome.out
+    assert {file.name.partition("-")[0] for file in files} == {"square", "Square"}
+    assert len({file.name.lower() for file in files}) == len(files)
+    for file in files:
+        solver = z3.Solver()
+        solver.from_file(str(file))
+        assert solver.check() == z3.unsat
+    assert cli("prove", "--from", path, "--smtlib", path).refused("not a folder")
+
+
+def test_the_second_solver_says_how_to_install_it(cli, claims_file, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cvc5", None)
+    outcome = cli("prove", "--from", claims_file(TRUE_CLAIM), "--second-solver")
+    assert outcome.refused('pip install ".[cvc5]"')

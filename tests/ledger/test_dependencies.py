@@ -73,7 +73,7 @@ def test_nothing_rests_on_a_false_or_missing_claim():
 
 
 def test_a_cited_claim_lowers_the_evidence():
-    assert outcome(rest_on("lemma"), lemma=merely_tested).evidence == "sampled"
+    assert outcome(rest_on("lemma"), lemma=bounded_below).evidence == "argued"
 
 
 def test_a_circle_is_rejected():

@@ -27,7 +27,7 @@ def test_neighbouring_selections_show_every_step_once():
     ("start", "before", "cause"),
     [
         ("show: x^3", None, "0 steps"),
-        ("show: x^2", None, "2 steps"),
+        ("show:", None, "2 steps"),
         (None, "let:", "0 steps"),
         ("conclude:", "case: x < 0", "no steps"),
     ],

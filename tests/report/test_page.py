@@ -71,7 +71,7 @@ def test_the_page_is_the_same_each_time(report):
 
 
 def test_the_report_never_replaces_the_claims_file(cli, tmp_path):
-    path = claims_file(tmp_path, mine=[])
+    path = claims_file(tmp_path, mine=[]).rename(tmp_path / "mine.html")
     before = path.read_text()
     assert cli("prove", "--from", path, "--html", path).refused("would overwrite")
     assert path.read_text() == before

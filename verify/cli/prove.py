@@ -17,7 +17,7 @@ from verify.errors import InputError
 if TYPE_CHECKING:
     from verify.ledger.ledger import Ledger
     from verify.ledger.records import ClaimResult
-    from verify.ledger.runner import Runner
+    from verify.report.contents import Entry
 
 REPAIRED = "repaired"
 BUILTIN_SUBJECT = (
@@ -50,6 +50,10 @@ BUILTIN_NOTATION = (
     metavar="N",
     help="How many claims to check at once.  [default: one for each core]",
 )
+@click.option(
+    "--smtlib", type=Path, metavar="DIR", help="Write each SMT step as a file in this folder."
+)
+@click.option("--second-solver", is_flag=True, help="Have cvc5 prove each SMT step again.")
 @json_option
 def command(
     ids: Sequence[str],
@@ -57,6 +61,8 @@ def command(
     html: Path | None,
     timeout: float | None,
     jobs: int | None,
+    smtlib: Path | None,
+    second_solver: bool,
     as_json: bool,
 ) -> int:
     """Check claims, step by step. Naming claims by ID shows their steps.
@@ -67,9 +73,12 @@ def command(
     """
     from joblib import cpu_count
 
+    from verify.files.atomic import make_folder
     from verify.ledger.discovery import builtin_ledger, ledger_from_file
     from verify.ledger.runner import DEFAULT_TIMEOUT, Runner
     from verify.ledger.schedule import Task
+    from verify.report.contents import gather
+    from verify.report.smtlib import write_queries
 
     timeout = DEFAULT_TIMEOUT if timeout is None else timeout
     if not 0 < timeout < math.inf:
@@ -86,14 +95,24 @@ def command(
     with progress("Checking claims") as report, redirect_stdout(sys.stderr):
         ledger = ledger_from_file(claims_file) if claims_file else builtin_ledger()
         chosen = [ledger.require(claim_id).id for claim_id in dict.fromkeys(ids or ledger.claims)]
-        runner = Runner(ledger, timeout=timeout, jobs=jobs or cpu_count())
+        runner = Runner(
+            ledger, timeout=timeout, jobs=jobs or cpu_count(), second_solver=second_solver
+        )
+        if smtlib:
+            make_folder(smtlib)
         results = runner.results((Task(ledger, claim_id) for claim_id in chosen), report)
+        entries = gather(runner, chosen) if html or smtlib else []
         if html:
-            _write_report(html, runner, chosen, claims_file)
+            _write_report(html, entries, claims_file)
+        files = write_queries(smtlib, (entry.result for entry in entries)) if smtlib else 0
     if as_json:
         print_json({"claims": results})
     else:
         _describe(ledger, results, in_detail=bool(ids))
+        if second_solver:
+            say("\nWherever a claim holds or fails, cvc5 has proved each of its SMT steps again.")
+        if smtlib:
+            say(f"\nWrote {files} SMT step{'s' * (files != 1)} to {smtlib}")
         if html:
             say(f"\nWrote the report to {html}")
         elif not ids:
@@ -101,14 +120,10 @@ def command(
     return 0 if all(result.as_expected for result in results) else 1
 
 
-def _write_report(
-    path: Path, runner: "Runner", chosen: Sequence[str], claims_file: Path | None
-) -> None:
+def _write_report(path: Path, entries: Sequence["Entry"], claims_file: Path | None) -> None:
     from verify.files.atomic import write_file
-    from verify.report.contents import gather
     from verify.report.page import render_page
 
-    entries = gather(runner, chosen)
     if claims_file:
         write_file(path, render_page(entries, f"The claims of {claims_file.name}"))
     else:
@@ -143,14 +158,27 @@ def _note(ledger: "Ledger", result: "ClaimResult") -> str:
 
 
 def _explain(result: "ClaimResult", with_steps: bool) -> None:
-    say(f"\n{result.id}: {result.verdict}")
+    from verify.report.steps import listed
+
+    evidence = f", on {result.evidence} evidence" if result.evidence else ""
+    say(f"\n{result.id}: {result.verdict}{evidence}")
     say(result.statement, indent=2)
+    if result.theorem:
+        say(f"Theorem: {result.theorem}", indent=2)
     if result.verdict != "holds":
         say(f"Why: {result.reason}", indent=2)
     if result.witness:
-        say(f"Witness: {', '.join(f'{k} = {v}' for k, v in result.witness.items())}", indent=2)
-    if result.relies_on:
-        say(f"Relies on: {'; '.join(result.relies_on)}", indent=2)
+        say(f"Witness: {listed(result.witness)}", indent=2)
+    if result.values:
+        say(f"Values there: {listed(result.values)}", indent=2)
+    if result.claims_used:
+        say(f"Rests on: {', '.join(result.claims_used)}", indent=2)
+    if result.axioms:
+        say(f"Axioms: {'; '.join(result.axioms)}", indent=2)
+    if result.unchecked:
+        say("Checked by no machine:", indent=2)
+    for gap in result.unchecked:
+        say(f"- {gap.text}" + f" (in {gap.claim})" * (gap.claim != result.id), indent=4)
     for number, step in enumerate(result.steps if with_steps else (), start=1):
         outcome = ": ".join(part for part in (step.verdict, step.checker) if part)
         say(

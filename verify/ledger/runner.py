@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing.connection import wait
 
 from verify.ledger.claim import Claim, check_claim, undecided
@@ -11,6 +12,7 @@ from verify.ledger.equality import misused_equality
 from verify.ledger.ledger import Ledger
 from verify.ledger.records import ClaimResult
 from verify.ledger.schedule import Schedule, Task
+from verify.ledger.second_solver import confirmed, require_cvc5
 from verify.ledger.worker import CheckClaim, Worker, can_serve
 from verify.results import OnProgress, ignore_progress
 from verify.terms.deadline import time_limit
@@ -36,14 +38,17 @@ class Runner:
         *,
         timeout: float = DEFAULT_TIMEOUT,
         jobs: int = 1,
+        second_solver: bool = False,
         isolated: bool = True,
     ) -> None:
+        if second_solver:
+            require_cvc5()
         self.ledger = ledger
         self._timeout = timeout
         self._jobs = jobs
-        self._check: CheckClaim = _check
+        self._check: CheckClaim = partial(_check_twice, timeout) if second_solver else _check
         self._isolated = isolated and can_serve(ledger)
-        self._schedule = Schedule(remember=timeout == DEFAULT_TIMEOUT)
+        self._schedule = Schedule(remember=timeout == DEFAULT_TIMEOUT and not second_solver)
 
     def result(self, claim_id: str) -> ClaimResult:
         return self.results([Task(self.ledger.home_of(claim_id), claim_id)])[0]
@@ -93,6 +98,12 @@ def _check(claim: Claim, result_of: Callable[[str], ClaimResult]) -> ClaimResult
     with misused_equality(claim) as complaints:
         result = check_claim(claim, result_of)
     return undecided(claim, complaints[0], result.seconds) if complaints else result
+
+
+def _check_twice(
+    timeout: float, claim: Claim, result_of: Callable[[str], ClaimResult]
+) -> ClaimResult:
+    return confirmed(claim, _check(claim, result_of), timeout)
 
 
 class _MustWait(BaseException):

@@ -2,7 +2,6 @@
 
 import dis
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -114,6 +113,5 @@ def _named_by(task: Task) -> Iterator[Task]:
     steps = (s for s in dis.get_instructions(code) if s.opname != "EXTENDED_ARG") if code else ()
     for method, argument in pairwise(steps):
         is_call = method.opname in ("LOAD_METHOD", "LOAD_ATTR") and method.argval in ("use", "cite")
-        if is_call and argument.opname == "LOAD_CONST":
-            with suppress(InputError):
-                yield Task(task.home.home_of(argument.argval), argument.argval)
+        if is_call and argument.opname == "LOAD_CONST" and argument.argval in task.home.claims:
+            yield Task(task.home, argument.argval)

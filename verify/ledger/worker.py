@@ -5,6 +5,7 @@ Pools such as joblib's cannot end one task, nor answer a task's questions while 
 
 import ctypes
 import gc
+import importlib
 import io
 import multiprocessing
 import os
@@ -31,7 +32,9 @@ CheckClaim = Callable[[Claim, Callable[[str], ClaimResult]], ClaimResult]
 Message = tuple[Literal["started", "asks", "stdout", "stderr", "done", "died"], Any]
 
 STACK_FRAMES = 1000
-_PR_SET_PDEATHSIG = 1
+# Nearly every claim imports these on the way, so they are imported once, before any fork.
+_IMPORTED_LATE = ("z3", "sympy.assumptions.wrapper", "sympy.tensor.tensor")
+_PR_SET_PDEATHSIG, _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = 1, -1, -3
 
 
 def can_fork() -> bool:
@@ -51,6 +54,8 @@ class Worker:
 
     def __init__(self, ledger: Ledger, check: CheckClaim) -> None:
         context: Any = multiprocessing.get_context("fork" if can_fork() else "spawn")
+        for name in _IMPORTED_LATE if can_fork() else ():
+            importlib.import_module(name)
         self.connection, other_end = context.Pipe()
         load = (lambda: ledger) if can_fork() else ledger.reload
         self._process = context.Process(target=_serve, args=(other_end, load, check))
@@ -151,8 +156,14 @@ def _settle_in() -> None:
     if sys.platform != "win32":
         os.setpgid(0, 0)
     if sys.platform == "linux":
+        libc = ctypes.CDLL(None)
         # Unlike a thread, this works while C code holds the interpreter.
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        # Each question to Z3 takes and frees megabytes. Having the system clear them anew each
+        # time costs as much as the answers.
+        if hasattr(libc, "mallopt"):
+            libc.mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
+            libc.mallopt(_M_TRIM_THRESHOLD, 64 * 2**20)
     else:
         threading.Thread(target=_end_with_parent, daemon=True).start()
     # Standard output is kept for the answer, also from C code and other programs.

@@ -10,9 +10,9 @@ from verify.errors import InputError
 from verify.ledger.claim import Claim
 from verify.ledger.discovery import builtin_ledger
 from verify.ledger.ledger import Ledger
-from verify.ledger.records import ClaimResult, Step
+from verify.ledger.records import ClaimResult
 from verify.ledger.runner import Runner
-from verify.report.steps import MARKS, Line, conclusions_of, label_of, lines_of, unchecked_grounds
+from verify.report.steps import MARKS, Row, listed, rows_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -93,11 +93,12 @@ class Walkthrough:
         end = len(self.result.steps) if before is None else self._place(before)
         if first >= end:
             raise InputError(f"{self.result.id} has no steps from {start!r} up to {before!r}")
-        chosen = enumerate(self.result.steps[first:end], start=first + 1)
-        return Markdown("\n\n".join(_step(number, step) for number, step in chosen))
+        chosen = enumerate(rows_of(self.result)[first:end], start=first + 1)
+        return Markdown("\n\n".join(_step(number, row) for number, row in chosen))
 
     def conclusion(self) -> Markdown:
-        return Markdown("\n\n".join(map(_line, conclusions_of(self.result))))
+        rows = (row for row in rows_of(self.result) if row.is_conclusion)
+        return Markdown("\n\n".join(line for row in rows for line in _lines(row)))
 
     def _place(self, name: str) -> int:
         lines = (f"{step.kind}: {step.text}" for step in self.result.steps)
@@ -112,35 +113,41 @@ def _summary(result: ClaimResult) -> str:
     evidence = f", on {result.evidence} evidence" if result.evidence else ""
     verdict = f"{MARKS[result.verdict]} **{result.verdict}**{evidence}"
     parts = [f"**{_text(result.id)}**{source}: {verdict}", _text(result.statement)]
+    if result.theorem:
+        parts.append(f"*Theorem:* {_text(result.theorem)}")
     if result.verdict != "holds":
         parts.append(f"*Why:* {_text(result.reason)}")
     if result.witness:
-        entries = (f"{name} = {value}" for name, value in result.witness.items())
-        parts.append(f"*Counterexample:* {_text(', '.join(entries))}")
+        parts.append(f"*Counterexample:* {_text(listed(result.witness))}")
+    if result.values:
+        parts.append(f"*Values there:* {_text(listed(result.values))}")
     if result.claims_used:
         parts.append(f"*Rests on:* {_text(', '.join(result.claims_used))}")
-    if trusted := unchecked_grounds(result):
-        parts.append(f"*Takes on trust:* {_text('; '.join(trusted))}")
+    if result.axioms:
+        parts.append(f"*Axioms:* {_text('; '.join(result.axioms))}")
+    for gap in result.unchecked:
+        place = f" (in {gap.claim})" * (gap.claim != result.id)
+        parts.append(f"*Checked by no machine:* {_text(gap.text + place)}")
     return "\n>\n".join(f"> {part}" for part in parts)
 
 
-def _step(number: int, step: Step) -> str:
-    lines = [_line(line) for line in lines_of(step)]
+def _step(number: int, row: Row) -> str:
+    step, lines = row.step, _lines(row)
     between = " and " if sum(map(len, lines)) < LONGEST_SHARED_LINE else " and  \n&emsp;"
-    head = f"{'&emsp;&emsp;' * step.depth}**{number}. {_text(label_of(step))}**"
-    row = f"{head}&ensp;{between.join(lines)}"
+    head = f"{'&emsp;&emsp;' * step.depth}**{number}. {_text(row.label)}**"
+    shown = f"{head}&ensp;{between.join(lines)}"
     if step.verdict:
         notes = _text("; ".join(filter(None, (step.checker, step.detail))))
-        row += f" &emsp;{MARKS[step.verdict]} {step.verdict}" + (notes and f" ({notes})")
+        shown += f" &emsp;{MARKS[step.verdict]} {step.verdict}" + (notes and f" ({notes})")
     if step.why:
-        row += f"  \n{'&emsp;&emsp;' * step.depth}&emsp;*{_text(step.why)}*"
-    return row
+        shown += f"  \n{'&emsp;&emsp;' * step.depth}&emsp;*{_text(step.why)}*"
+    return shown
 
 
-def _line(line: Line) -> str:
-    if line.latex is None or _LEAVES_MATH.search(line.latex):
-        return _text(line.text)
-    return rf"$\displaystyle {line.latex}$"
+def _lines(row: Row) -> list[str]:
+    if not row.lines or any(map(_LEAVES_MATH.search, row.lines)):
+        return [_text(row.step.text)]
+    return [rf"$\displaystyle {line}$" for line in row.lines]
 
 
 def _text(text: str) -> str:

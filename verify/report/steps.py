@@ -1,62 +1,72 @@
-"""What the report and the notebooks show of a step."""
+"""What the terminal, the report and the notebooks show of a claim and its steps."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
-import sympy
-
-from verify.ledger.printing import plain
 from verify.ledger.records import ClaimResult, Step
+from verify.report.latex import Latex
 from verify.report.mathml import typeset
+from verify.terms.term import Term
 
 MARKS = {"holds": "✓", "fails": "✗", "undecided": "?"}
 
 _CHECKS_OF_THE_PROOF = ("cases", "example", "use")
-_BETWEEN_EQUATIONS = r", \quad "
+# Their text names a symbol, which their formula does not single out.
+_SAID_IN_WORDS = ("obtain",)
 _PREMISES = ("assume", "run", "at every step")
 
 
 @dataclass(frozen=True)
-class Line:
-    """A statement. `latex` is None where it is prose, or where its LaTeX is not sound."""
+class Row:
+    """A step, with a line of LaTeX for each part of a conjunction.
 
-    text: str
-    latex: str | None
+    It has no lines where it is prose, or where its LaTeX is not sound. Its text is shown instead.
+    """
 
+    step: Step
+    lines: tuple[str, ...]
 
-def lines_of(step: Step) -> list[Line]:
-    """The step's statement, with a line for each part of a conjunction."""
-    if isinstance(step.formula, sympy.And):
-        parts = [Step(step.kind, plain(part), formula=part) for part in step.formula.args]
-        return sorted(map(_line, parts), key=lambda line: line.text)
-    line = _line(step)
-    equations = (line.latex or "").split(_BETWEEN_EQUATIONS)
-    if len(equations) > 1 and all(map(typeset, equations)):
-        return [Line(equation, equation) for equation in equations]
-    return [line]
+    @property
+    def label(self) -> str:
+        return "check" if self.step.kind in _CHECKS_OF_THE_PROOF else self.step.kind
 
+    @property
+    def is_formula(self) -> bool:
+        return _is_formula(self.step)
 
-def label_of(step: Step) -> str:
-    return "check" if step.kind in _CHECKS_OF_THE_PROOF else step.kind
+    @property
+    def is_premise(self) -> bool:
+        return self.step.kind in _PREMISES
 
-
-def assumptions_of(result: ClaimResult) -> list[Line]:
-    return [line for step in result.steps if step.kind in _PREMISES for line in lines_of(step)]
-
-
-def conclusions_of(result: ClaimResult) -> list[Line]:
-    return [line for step in result.steps if step.kind == "conclude" for line in lines_of(step)]
+    @property
+    def is_conclusion(self) -> bool:
+        return self.step.kind == "conclude"
 
 
-def unchecked_grounds(result: ClaimResult) -> list[str]:
-    """The textbook facts, rules and pen-and-paper steps that the claim takes on trust."""
-    return list(result.relies_on[len(result.claims_used) :])
+def rows_of(result: ClaimResult) -> list[Row]:
+    latex = Latex(step.formula for step in result.steps if step.formula)
+    return [Row(step, _lines(step, latex)) for step in result.steps]
 
 
-def _line(step: Step) -> Line:
-    try:
-        # A long numerator goes beside its fraction, where a line can break.
-        latex = step.latex if step.formula is None else sympy.latex(step.formula, long_frac_ratio=6)
-    except Exception:
-        # A user's own SymPy function may bring a printer that raises.
-        latex = None
-    return Line(step.text, latex if isinstance(latex, str) and typeset(latex) else None)
+def listed(values: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
+def _is_formula(step: Step) -> bool:
+    return bool(step.formula and step.formula.op != "prose" and step.kind not in _SAID_IN_WORDS)
+
+
+def _lines(step: Step, latex: Latex) -> tuple[str, ...]:
+    if step.formula and _is_formula(step):
+        with suppress(ValueError, RecursionError):
+            parts = [latex.write(part) for part in _parts(step.formula)]
+            if all(map(typeset, parts)):
+                return tuple(parts)
+    return ()
+
+
+def _parts(formula: Term) -> list[Term]:
+    if formula.op == "and" and formula.args:
+        return [part for argument in formula.args for part in _parts(argument)]
+    return [formula]

@@ -1,0 +1,263 @@
+"""Terms as LaTeX. It has a form for each operation that `terms.notation` writes as text."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import sympy
+
+from verify.terms.binding import fresh_name
+from verify.terms.formulas import SIGN_RELATIONS
+from verify.terms.polynomials import canonical
+from verify.terms.term import ONE, Term, Where, free, steps
+
+# How tightly a piece binds. A fraction or sin(x) needs no brackets, except as a base.
+STATEMENT, RELATION, SUM, SIGNED, PRODUCT, FACTOR, ATOM = range(7)
+# Of LaTeX. A longer numerator goes beside its fraction, where a line can break.
+LONGEST_NUMERATOR = 160
+
+_RELATIONS = {"<": "<", "<=": r"\leq", ">": ">", ">=": r"\geq", "=": "=", "!=": r"\neq"}
+# Each operation's form, how tightly its arguments must bind, and how tightly it binds itself.
+_FORMS = {
+    **{op: (f"#1 {sign} #2", SUM, RELATION) for op, sign in _RELATIONS.items()},
+    "not": (r"\neg #1", ATOM, RELATION),
+    "implies": (r"#1 \Rightarrow #2", RELATION, STATEMENT),
+    "iff": (r"#1 \Leftrightarrow #2", RELATION, STATEMENT),
+    "integer": (r"#1 \in \mathbb{Z}", SUM, RELATION),
+    "pi": (r"\pi", ATOM, ATOM),
+    "sqrt": (r"\sqrt{#1}", STATEMENT, FACTOR),
+    "exp": (r"e^{#1}", STATEMENT, FACTOR),
+    "abs": (r"\left|#1\right|", STATEMENT, ATOM),
+    "unsigned": (r"\left|#1\right|", STATEMENT, ATOM),
+    "eye": ("I", ATOM, ATOM),
+    "zeros": ("0", ATOM, ATOM),
+    "kron": (r"#1 \otimes #2", PRODUCT, RELATION),
+    "transpose": (r"{#1}^{\top}", ATOM, FACTOR),
+    "inverse": ("{#1}^{-1}", ATOM, FACTOR),
+    "stack": (r"\begin{bmatrix}#1 \\ #2\end{bmatrix}", STATEMENT, ATOM),
+}
+# The same for operations on a lambda: its parameters, its body, then the other arguments.
+_BINDERS = {
+    "forall": (r"\forall #1 : \; #2", STATEMENT),
+    "tends": (r"#2 \to #3 \text{ as } #1 \to \infty", STATEMENT),
+    "continuous": (r"\left(#1 \mapsto #2\right) \text{ is continuous at } #3", RELATION),
+    "differentiable": (r"\left(#1 \mapsto #2\right) \text{ is differentiable at } #3", RELATION),
+    "derivative": (r"\left(#1 \mapsto #2\right)^{\prime}\left(#3\right)", FACTOR),
+    "gradient": (r"\nabla\left(#1 \mapsto #2\right)\left(#3\right)", FACTOR),
+    "mean": (r"\mathbb{E}_{#1 \sim #3}\left[#2\right]", FACTOR),
+    "normal mean": (r"\mathbb{E}_{#1 \sim N(0, 1)}\left[#2\right]", FACTOR),
+    "integrable": (r"\mathbb{E}_{#1 \sim N(0, 1)}\left[#2\right] \text{ is finite}", RELATION),
+}
+_FUNCTION_NAMES = {
+    "Phi": r"\Phi", "phi": r"\phi", "atan": r"\arctan", "blocks": r"\operatorname{diag}",
+    **{name: f"\\{name}" for name in ("log", "sin", "cos", "tan", "sinh", "cosh", "tanh")},
+}  # fmt: skip
+# What these are made of is not written out.
+_CLOSED = ("named", "run", "lambda")
+
+
+class _Piece(NamedTuple):
+    """A product also keeps its sign and factors, so that it can become part of one fraction."""
+
+    latex: str
+    binding: int
+    negative: bool = False
+    above: tuple["_Piece", ...] = ()
+    below: tuple["_Piece", ...] = ()
+
+    def within(self, binding: int) -> str:
+        return self.latex if self.binding >= binding else rf"\left({self.latex}\right)"
+
+
+class Latex:
+    """Writes the terms of one claim, giving different abbreviations and runs different names."""
+
+    def __init__(self, terms: Iterable[Term]) -> None:
+        self._taken = {symbol.value for term in terms for symbol in free(term)}
+        self._names: dict[object, str] = {}
+        self._done: dict[Term, _Piece] = {}
+
+    def write(self, term: Term) -> str:
+        return self._piece(term).latex
+
+    def _piece(self, term: Term) -> _Piece:
+        # Inner parts first, because a long sum is too deep for recursion.
+        for part in steps(term, Where(lambda part: part in self._done or part.op in _CLOSED)):
+            self._done[part] = self._new_piece(part)
+        if term not in self._done:
+            self._done[term] = self._new_piece(term)
+        return self._done[term]
+
+    def _new_piece(self, part: Term) -> _Piece:
+        if part.op == "named":
+            meaning, *arguments = part.args[1:] or part.args
+            name = self._name((part.value, canonical(meaning)), part.value)
+            return _called(name, list(map(self._piece, arguments)))
+        if part.op == "run":
+            state = part.args[0].value[0][1 + part.value]
+            name = self._name((*map(canonical, part.args[:-1]), part.value), state.value)
+            return _Piece(rf"{name}\left[{self.write(part.args[-1])}\right]", ATOM)
+        if part.op == "lambda":
+            parameters, body = part.value
+            names = _listed(map(self._piece, parameters))
+            return _Piece(rf"{names} \mapsto {self.write(body)}", STATEMENT)
+        if part.op in (*_BINDERS, "entrywise", "each"):
+            return self._binder(part)
+        if part.op == "not" and (inner := part.args[0]).op == "forall":
+            (symbol,), body = inner.args[0].value
+            if body.op == "not":
+                said = rf"\exists {self._declared(symbol)} : \; {self.write(body.args[0])}"
+                return _Piece(said, STATEMENT)
+        return _operation(part, list(map(self._piece, part.args)))
+
+    def _binder(self, part: Term) -> _Piece:
+        (parameters, body), others = part.args[0].value, list(map(self.write, part.args[1:]))
+        names = list(map(self._declared if part.op == "forall" else self.write, parameters))
+        if part.op in ("entrywise", "each"):
+            places = ", ".join(rf"{n} \in {m}" for n, m in zip(names, others, strict=True))
+            word = "each" if part.op == "entrywise" else "every"
+            said = _Piece(rf"{self.write(body)} \text{{ for }} {places}", STATEMENT)
+            return _called(rf"\operatorname{{{word}}}", [said])
+        form, binding = _BINDERS[part.op]
+        if part.op == "gradient":
+            nabla = r"\nabla^{2}" if part.value == 2 else r"\nabla"
+            arguments = body.args[1 + (body.op == "named") :]
+            if body.op in ("call", "named") and arguments == parameters:
+                function = self.write(body).rpartition(r"\left(")[0]
+                return _called(f"{nabla} {function}", [self._piece(part.args[1])])
+            form = form.replace(r"\nabla", nabla)
+        return _Piece(_filled(form, [", ".join(names), self.write(body), *others]), binding)
+
+    def _declared(self, symbol: Term) -> str:
+        sort, name = symbol.sort, self.write(symbol)
+        if sort.base == "real":
+            sign = f" {_RELATIONS[SIGN_RELATIONS[sort.kind]]} 0" if sort.kind != "general" else ""
+            return r"\text{integer } " * sort.integer + name + sign
+        kind = "law of " if sort.base == "law" else f"{sort.kind} ".removeprefix("general ")
+        shape = r" \times ".join(self._piece(size).within(ATOM) for size in sort.shape)
+        return rf"{name} \; \left({kind and _words(kind)} {shape}\right)"
+
+    def _name(self, meaning: object, wanted: str) -> str:
+        if meaning not in self._names:
+            self._names[meaning] = fresh_name(wanted, self._taken)
+            self._taken.add(self._names[meaning])
+        return _symbol(self._names[meaning])
+
+
+def _operation(part: Term, args: list[_Piece]) -> _Piece:
+    if part.op in _FORMS:
+        form, inner, outer = _FORMS[part.op]
+        return _Piece(_filled(form, [arg.within(inner) for arg in args]), outer)
+    match part.op:
+        case "number":
+            size, below = abs(part.value.numerator), part.value.denominator
+            whole = [_Piece(str(n), ATOM) for n in (size, below)]
+            return _fraction(part.value < 0, whole[: size != 1], whole[1 : 1 + (below != 1)])
+        case "variable" | "function":
+            return _Piece(_symbol(part.value), ATOM)
+        case "prose":
+            return _Piece(_words(part.value), RELATION)
+        case "and" | "or":
+            joined = rf" \l{part.op} ".join(arg.within(RELATION) for arg in args)
+            return _Piece(joined or _words(str(part.op == "and").lower()), STATEMENT)
+        case "is":
+            return _Piece(f"{args[0].within(SUM)} {_words(f' is {part.value}')}", RELATION)
+        case "add" | "sum":
+            left, right = (arg.within(SUM) for arg in args)
+            joined = f"{left} - {right[1:]}" if right.startswith("-") else f"{left} + {right}"
+            return _Piece(joined, SUM)
+        case "sub":
+            return _Piece(f"{args[0].within(SUM)} - {args[1].within(PRODUCT)}", SUM)
+        case "neg":
+            return _product(_fraction(True, [], []), args[0])
+        case "mul":
+            return _product(*args)
+        case "scale" if part.args[0] is -ONE:
+            return _Piece(f"-{args[1].within(PRODUCT)}", SIGNED)
+        case "scale" | "product":
+            return _Piece(_side_by_side(args), PRODUCT)
+        case "inv":
+            return _fraction(False, [], args)
+        case "power" if part.args[0].op == "inv" and part.value:
+            return _fraction(False, [], [_power(args[0].below[0], str(part.value))])
+        case "power":
+            return _power(args[0], str(part.value))
+        case "pow" | "matrix power":
+            exponent = part.args[1]
+            return _power(
+                args[0], str(exponent.value) if exponent.op == "number" else args[1].latex
+            )
+        case "entry":
+            return _Piece(rf"{args[0].within(ATOM)}\left[{_listed(args[1:])}\right]", ATOM)
+        case "explicit":
+            width = int(part.shape[1].value)
+            rows = (args[start : start + width] for start in range(0, len(args), width))
+            cells = r" \\ ".join(" & ".join(cell.latex for cell in row) for row in rows)
+            return _Piece(rf"\begin{{bmatrix}}{cells}\end{{bmatrix}}", ATOM)
+        case "call":
+            return _called(args[0].latex, args[1:])
+    return _called(_FUNCTION_NAMES.get(part.op, rf"\operatorname{{{part.op}}}"), args)
+
+
+def _product(*factors: _Piece) -> _Piece:
+    above: list[_Piece] = []
+    for factor in factors:
+        is_product = factor.above or factor.below or factor.latex in ("1", "-1")
+        above += factor.above if is_product else [factor]
+    negative = sum(factor.negative for factor in factors) % 2 == 1
+    return _fraction(negative, above, [piece for factor in factors for piece in factor.below])
+
+
+def _fraction(negative: bool, above: Sequence[_Piece], below: Sequence[_Piece]) -> _Piece:
+    if not below:
+        latex = _side_by_side(above)
+        binding = PRODUCT if len(above) > 1 else max(above[0].binding, FACTOR) if above else ATOM
+    else:
+        top, bottom = (s[0].latex if len(s) == 1 else _side_by_side(s) for s in (above, below))
+        latex, binding = rf"\frac{{{top}}}{{{bottom}}}", FACTOR
+        if len(top) > LONGEST_NUMERATOR:
+            latex, binding = rf"\frac{{1}}{{{bottom}}} \cdot {_side_by_side(above)}", PRODUCT
+    if negative:
+        latex, binding = f"-{latex}", SIGNED
+    return _Piece(latex, binding, negative, tuple(above), tuple(below))
+
+
+def _side_by_side(factors: Sequence[_Piece]) -> str:
+    first, *others = [factor.within(PRODUCT) for factor in factors] or ["1"]
+    # Without a dot, 2·3 would read as 23.
+    dotted = (rf"\cdot {f}" if f.lstrip("{")[:1].isdigit() else f for f in others)
+    return " ".join([first, *dotted])
+
+
+def _power(base: _Piece, exponent: str) -> _Piece:
+    return _Piece(f"{_grouped(base.within(ATOM))}^{{{exponent}}}", FACTOR)
+
+
+def _grouped(base: str) -> str:
+    """A base may have a superscript of its own."""
+    return base if base.lstrip("\\").isalpha() else f"{{{base}}}"
+
+
+def _called(name: str, arguments: Sequence[_Piece]) -> _Piece:
+    return _Piece(rf"{name}\left({_listed(arguments)}\right)" if arguments else name, ATOM)
+
+
+def _listed(pieces: Iterable[_Piece]) -> str:
+    return ", ".join(piece.latex for piece in pieces)
+
+
+def _filled(form: str, arguments: Sequence[str]) -> str:
+    first, *rest = form.split("#")
+    return first + "".join(arguments[int(piece[0]) - 1] + piece[1:] for piece in rest)
+
+
+def _words(text: str) -> str:
+    if not set(text).isdisjoint("\\{}$%&#_^~"):
+        raise ValueError("LaTeX would act on these words")
+    return rf"\text{{{text}}}"
+
+
+@lru_cache(maxsize=4096)
+def _symbol(name: str) -> str:
+    """`alpha1` is α₁, and a name may be LaTeX itself."""
+    return str(sympy.latex(sympy.Symbol(name)))
