@@ -62,4 +62,4 @@ def values_for(
     formulas = [*theorem.hypotheses, theorem.conclusion]
     values = as_values(where, formulas, draft.term, owner=name)
     others = (s for s in symbols_in(*formulas) if s not in values and s not in draft.ambiguous)
-    return {s: meant for s in others if (meant := draft.in_context(s)) is not s} | values
+    return {s: draft.in_context(s) for s in others if s in draft.moving | draft.pinned} | values

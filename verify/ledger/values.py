@@ -159,7 +159,9 @@ def as_values(
             raise InputError(f"{owner or 'the statement'} has no symbol {written(symbol)}")
         keyed[symbol] = value
     values = with_sizes({s: convert(x) for s, x in keyed.items() if not _is_code(x)})
-    calls = {part.args[0]: part for part in everywhere_in(*formulas) if part.op == "call"}
+    parts = [*everywhere_in(*formulas)]
+    parts += everywhere_in(*{size: None for part in parts for size in part.shape})
+    calls = {part.args[0]: part for part in reversed(parts) if part.op == "call"}
     waiting = [s for s, x in keyed.items() if _is_code(x) and s in calls]
     # A function that gives a size comes first, as the shapes of other arguments depend on it.
     for symbol in sorted(waiting, key=lambda symbol: not symbol.sort.integer):

@@ -1,11 +1,13 @@
 """The prover's attempts at a statement about matrices."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
+from itertools import chain
 from typing import TYPE_CHECKING
 
+from verify.errors import InputError
 from verify.kernel import logic
 from verify.kernel.axioms import AXIOMS, Axiom, by_axiom
 from verify.kernel.entrywise import COLUMN, ROW, at_every_entry
@@ -14,10 +16,11 @@ from verify.kernel.rewriting import Rewriter, by_matrix_rules
 from verify.kernel.theorem import NotShown, Theorem
 from verify.search.knowledge import rightwards, split
 from verify.search.matching import match, parts_of
+from verify.terms.binding import applied, function_symbol
 from verify.terms.formulas import conjuncts, equation
 from verify.terms.matrices import WIDER_KINDS, is_of_kind, plus
 from verify.terms.polynomials import canonical
-from verify.terms.term import Term, symbols_in
+from verify.terms.term import Term, plain_sort, symbols_in, variable
 
 if TYPE_CHECKING:
     from verify.search.prover import Attempt, Prover
@@ -31,6 +34,8 @@ def matrix_attempts(prover: "Prover", goal: Term) -> Iterator["Attempt"]:
     elif _is_matrix_equation(goal):
         for premises in _choices_of_premises(prover, goal):
             yield partial(by_matrix_rules, goal, premises)
+        if calls := _equal_calls(prover, goal):
+            yield partial(prover.by_equations, goal, calls)
         if values := _scalar_values(prover, goal):
             yield partial(prover.by_equations, goal, values)
         if all(size.op == "number" for size in goal.args[0].shape):
@@ -50,26 +55,20 @@ def _by_equivalence(prover: "Prover", equivalence: Theorem) -> Theorem:
 
 
 def _choices_of_premises(prover: "Prover", goal: Term) -> Iterator[list[Theorem]]:
-    """None, then the equations for the goal's own parts, then the cited ones, then all."""
-    parts = {*map(canonical, parts_of(goal))}
-    near = _equations(prover.knowledge)
-    near = [each for each in near if canonical(each.conclusion.args[0]) in parts]
-    tried = [[], near] if near else [near]
-    yield from tried
+    """None, then the cited equations, then all. Short ones go first, as they tidy the long ones."""
     known = _unconditional(prover, [*prover.knowledge, *prover.instances(goal)])
     kinds = [
         each for each in known if each.conclusion.op == "is" and _is_useful_kind(each.conclusion)
     ]
-    for theorems in ([], _unconditional(prover, prover.hints.cited), known):
-        if (premises := [*kinds, *_equations(theorems)]) not in tried:
-            tried.append(premises)
-            yield premises
-
-
-def _equations(theorems: Iterable[Theorem]) -> list[Theorem]:
-    """Short ones go first, as they tidy the long ones."""
-    equations = (each for each in theorems if _is_matrix_equation(each.conclusion))
-    return sorted(equations, key=lambda each: len(parts_of(each.conclusion.args[0])))
+    cited = _unconditional(prover, prover.hints.cited)
+    tried = []
+    for theorems in ([], cited, known):
+        equations = [each for each in theorems if _is_matrix_equation(each.conclusion)]
+        equations.sort(key=lambda each: len(parts_of(each.conclusion.args[0])))
+        for premises in ([], [*kinds, *equations]):
+            if premises not in tried:
+                tried.append(premises)
+                yield premises
 
 
 def _is_useful_kind(formula: Term) -> bool:
@@ -87,6 +86,54 @@ def _unconditional(prover: "Prover", theorems: Sequence[Theorem]) -> list[Theore
                 condition = prover.quick.without_hints().prove(each.conclusion.args[0])
                 found += split(logic.detach(each, condition))
     return found
+
+
+def _equal_calls(prover: "Prover", goal: Term) -> list[Theorem]:
+    """Equations that make calls of a defined function the same as cited or earlier ones.
+
+    No rewriting reaches an argument that the function's body uses under a mean or a gradient.
+    """
+
+    def calls(*terms: Term) -> list[Term]:
+        return [part for part in parts_of(*terms) if part.op == "named" and part.args[2:]]
+
+    kept, found = calls(*(each.conclusion for each in prover.hints.cited)), []
+    for call in reversed(calls(goal)):
+        alike = [other for other in kept if canonical(other.args[1]) is canonical(call.args[1])]
+        if canonical(call) in map(canonical, alike):
+            continue
+        for other in alike:
+            with suppress(NotShown, InputError):
+                found.append(_by_equal_arguments(prover, call, other))
+                break
+        else:
+            kept.append(call)
+    return found
+
+
+def _by_equal_arguments(prover: "Prover", first: Term, second: Term) -> Theorem:
+    pairs = [*zip(first.args[2:], second.args[2:], strict=True)]
+    proofs = [_by_rules_alone(prover, equation(*pair)) for pair in pairs]
+    marks = [
+        [variable(f"#{side}{index}", plain_sort(arg)) for side, arg in zip("ab", pair, strict=True)]
+        for index, pair in enumerate(pairs)
+    ]
+    function = function_symbol("#f", plain_sort(first))
+    call = applied(function, *(mark for mark, _ in marks))
+    law = logic.replace(call, *(logic.assume(equation(*pair)) for pair in marks))
+    for pair in reversed(marks):
+        law = logic.discharge(law, equation(*pair))
+    values = dict(zip(chain(*marks), chain(*pairs), strict=True))
+    return reduce(logic.detach, proofs, logic.instantiate(law, {function: first.args[1], **values}))
+
+
+def _by_rules_alone(prover: "Prover", goal: Term) -> Theorem:
+    if canonical(goal.args[0]) is canonical(goal.args[1]):
+        return logic.restate(goal, logic.replace(goal.args[0]))
+    for premises in _choices_of_premises(prover, goal) if _is_matrix_equation(goal) else ():
+        with suppress(NotShown):
+            return prover.quick.closed(by_matrix_rules(goal, premises))
+    raise NotShown
 
 
 def _scalar_values(prover: "Prover", goal: Term) -> list[Theorem]:
