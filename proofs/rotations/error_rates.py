@@ -1,17 +1,16 @@
 """What the paper lacks: the error rates of the classifiers that it compares."""
 
-import sympy
-from flint import acb, arb
-from sympy import Eq, Expr, Matrix, Rational, Symbol, cos, oo, pi, sin
+from collections.abc import Callable
+from typing import Any
 
-from proofs.rotations.notation import EQ19
-from verify.claims import Phi, Proof, claim
-from verify.exact.integrals import normal_integral
-from verify.exact.logic.formulas import compare
-from verify.kernel.balls import enclose, normal_cdf, precision
-from verify.ledger.records import Check
-from verify.mixture.model import clusters, mu, omega, sigma, snr
-from verify.results import Verdict
+import sympy
+from sympy import And, Eq, Expr, Implies, Matrix, Rational, Symbol, cos, exp, log, pi, sin, sqrt
+
+from proofs.rotations.half_planes import above, reached, use_half_plane
+from proofs.rotations.notation import EQ19, UNIT_OUTER_WEIGHT
+from proofs.rotations.population import COINS, expectation, loss_gradient, sample, shift_of
+from verify.claims import Phi, Proof, claim, define, for_all, put, sequence, tends_to, time
+from verify.mixture.model import a, gamma, omega, rotation, sigma, snr, w1, w2
 
 # The angle from the mixture's axis of symmetry to the line's normal.
 delta = Symbol("delta", real=True)
@@ -23,80 +22,96 @@ LINE_ERROR: Expr = (
     + Phi(-_behind * cos(delta)) / 2
 )
 GD_ERROR: Expr = (Phi(-_ahead) + Phi(-_behind)) / 2
+# Bayes' rule errs less often than this at Eq. 19's parameters. The tests integrate it with Arb.
+BAYES_BOUND = Rational(26, 10_000)
 
-# Bayes' error is integrated over this many standard deviations; the rest is bounded.
-REACH = 12
+
+def error_rate(score: Callable[[Matrix], Expr]) -> Expr:
+    """The chance that the score's sign is not the label, on data turned by γ."""
+    return expectation(lambda x, label: reached(-label * score(x)))
 
 
-def _integrated_error(angle: Expr) -> Expr:
-    """Each cluster errs where its noise along the normal outweighs its mean's signed distance."""
-    noise, normal = sympy.Dummy(real=True), Matrix([cos(angle), sin(angle)])
-    distances = (
-        (c, c.label * c.mean.subs(mu, snr * sigma).dot(normal) / sigma) for c in clusters()
-    )
-    return sum(
-        cluster.probability * normal_integral(sympy.S.One, noise, -oo, -sympy.expand(distance))
-        for cluster, distance in distances
-    )
+_n1, _n2 = sympy.symbols("n_1 n_2", real=True)
+# The error rate of the line with the normal (n₁, n₂).
+line_error = define("Error", [_n1, _n2], error_rate(Matrix([_n1, _n2]).dot))
+
+
+def bayes_score(x: Matrix) -> Expr:
+    """The log-odds of the label +1, as in `eq10`, at a point of the turned data."""
+    x1, x2 = rotation(gamma).T * x * snr / sigma
+    return omega * x1 + x2 + log((1 + exp(-2 * x2)) / 2)
 
 
 @claim("error-line", source="Beyond the paper")
 def error_of_a_line(proof: Proof) -> None:
     """The error rate of a line through the origin, whose normal makes the angle δ with the
-    mixture's axis. SignGD's limit x₁ = −x₂ has δ = π/4 − γ."""
-    proof.cite("eq26")
-    proof.conclude(
-        Eq(proof.let("E", _integrated_error(delta), shown_as="the integrated error"), LINE_ERROR)
+    mixture's axis. The line x₁ = −x₂ of Theorem 3 errs as the one with δ = π/4 − γ does."""
+    equations = []
+    for normal, length, angle in (
+        (Matrix([cos(gamma + delta), sin(gamma + delta)]), 1, delta),
+        (Matrix([1, 1]), sqrt(2), pi / 4 - gamma),
+    ):
+        unturned = Matrix([cos(angle), sin(angle)])
+        steps = [
+            use_half_plane(
+                proof,
+                1,
+                -label * normal.dot(sample(label, coin)),
+                sigma * length,
+                -label * shift_of(label, coin, unturned, 1, angle=0),
+            )
+            for label, coin in COINS[:3]
+        ]
+        rate = Eq(line_error(*normal), put(LINE_ERROR, {delta: angle}))
+        equations.append(proof.show(rate, using=steps))
+    proof.conclude(*equations)
+
+
+def gd_finds_the_axis() -> Any:
+    """That a neuron which GD never puts at 0 turns to a·U(γ)e₁, where Vasudeva et al. say so."""
+    eta, start = Symbol("eta", positive=True), sympy.symbols("s_1 s_2", real=True)
+    state = (w1, w2)
+    steps = (w - eta * slope for w, slope in zip(state, loss_gradient(w1, w2), strict=True))
+    run = sequence(dict(zip(state, start, strict=True)), dict(zip(state, steps, strict=True)))
+    square = run[w1] ** 2 + run[w2] ** 2
+    ranges = omega >= 1 + sqrt(2), 1 / snr >= Rational(2, 3), 1 / snr <= Rational(5, 4)
+    axis = zip(state, rotation(gamma)[:, 0], strict=True)
+    return Implies(
+        And(*ranges, UNIT_OUTER_WEIGHT, for_all(time, square > 0)),
+        And(*(tends_to(run[w] / sqrt(square), a * entry) for w, entry in axis)),
     )
 
 
 @claim("error-gd", source="Beyond the paper")
 def error_of_the_symmetric_line(proof: Proof) -> None:
-    """The line with δ = 0, which is GD's limit, errs at the rate
-    ½Φ(−S(ω − 1/ω)/2) + ½Φ(−S(ω + 1/ω)/2), whatever γ."""
-    proof.by_hand("GD's limit is the line with δ = 0, by Vasudeva et al. and GD's equivariance")
-    error = proof.let("E", _integrated_error(Rational(0)), shown_as="the integrated error")
-    proof.conclude(Eq(error, GD_ERROR))
-
-
-def bayes_error(slope: Expr, ratio: Expr) -> arb:
-    """A ball around the error rate of Eq. 10, with x₁ integrated in closed form and x₂ by Arb."""
-    with precision(80):
-        values = {omega: slope, snr: ratio}
-        s, w, ahead, behind = (acb(enclose(term, values)) for term in (snr, omega, _ahead, _behind))
-
-        def cdf(z: acb) -> acb:
-            return (-z / acb(2).sqrt()).erfc() / 2
-
-        def pdf(z: acb) -> acb:
-            return (-z * z / 2).exp() / (2 * acb.pi()).sqrt()
-
-        def integrand(x2: acb, analytic: bool) -> acb:
-            edge = -(s * x2).cosh().log(analytic=analytic) / (s * w)
-            # The boundary is even in x₂, so the two positive clusters err alike.
-            return (pdf(x2 - s) * cdf(edge - ahead) + pdf(x2) * cdf(-behind - edge)) / 2
-
-        end = REACH + int(s.real.upper().ceil().unique_fmpz())
-        inside = acb.integral(integrand, -end, end, abs_tol=arb(2) ** -50).real
-        return inside + (2 * normal_cdf(arb(-REACH))).union(0)
+    """The line with δ = 0 errs at the rate ½Φ(−S(ω − 1/ω)/2) + ½Φ(−S(ω + 1/ω)/2), whatever γ.
+    For ω ≥ 1 + √2 and 2/3 ≤ 1/S ≤ 5/4, GD turns each neuron to that line's normal, times a."""
+    line = proof.use("error-line", where={delta: 0})
+    rate = proof.show(Eq(line_error(cos(gamma), sin(gamma)), GD_ERROR), using=[line])
+    limit = proof.trust(
+        gd_finds_the_axis(), why="GD's limit, by Vasudeva et al. at γ = 0 and GD's equivariance"
+    )
+    proof.conclude(rate, limit)
 
 
 @claim("error-order", source="Section 2")
 def rotated_signgd_errs_most(proof: Proof) -> None:
-    """At Eq. 19's parameters and γ = π/32, Bayes' rule errs less than GD's limit, and SignGD's
-    limit over ten times as often as GD's."""
-    proof.cite("eq10")
-    proof.cite("error-line")
-    proof.cite("error-gd")
-    proof.cite("figure1b", why="Assumption 2 fails here, but SignGD's limit is still x₁ = −x₂.")
-    gd = proof.let("E_{GD}", GD_ERROR.xreplace(EQ19))
-    line = proof.let("E_{SignGD}", LINE_ERROR.xreplace({**EQ19, delta: pi / 4 - pi / 32}))
-    proof.show(compare(line, ">", 10 * gd))
-    bayes, symmetric = bayes_error(EQ19[omega], EQ19[snr]), enclose(GD_ERROR, EQ19)
-    rates = (
-        f"the error rates are {bayes.str(10, radius=False)} and {symmetric.str(10, radius=False)}"
+    """At Eq. 19's parameters and γ = π/32, Bayes' rule errs less than GD's limit (`error-gd`), and
+    SignGD's limit x₁ = −x₂ (`figure1b`) over ten times as often as GD's."""
+    point = {**EQ19, gamma: pi / 32}
+    bayes, gd, signgd = (
+        proof.let(name, put(rate, point))
+        for name, rate in (
+            ("E_{Bayes}", error_rate(bayes_score)),
+            ("E_{GD}", line_error(cos(gamma), sin(gamma))),
+            ("E_{SignGD}", line_error(1, 1)),
+        )
     )
-    verdict: Verdict = "holds" if bayes < symmetric else "undecided"
-    proof.conclude(
-        Check("Bayes' rule errs less than GD's limit", verdict, "certified", "Arb", detail=rates)
-    )
+    symmetric, line = put(GD_ERROR, point), put(put(LINE_ERROR, {delta: pi / 4 - gamma}), point)
+    steps = [
+        proof.use("error-gd", Eq(gd, symmetric), where=point),
+        proof.use("error-line", Eq(signgd, line), where={**point, delta: 0}),
+        proof.show(line > 10 * symmetric, symmetric > BAYES_BOUND),
+        proof.trust(bayes < BAYES_BOUND, why="Bayes' error has no closed form, and is integrated"),
+    ]
+    proof.conclude(bayes < gd, signgd > 10 * gd, using=steps)

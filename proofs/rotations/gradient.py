@@ -1,141 +1,88 @@
 """Lemma 3, the population gradient, and its entries as Eqs. 40 and 41 group them."""
 
-import cmath
-import math
-
-import mpmath
 import sympy
-from sympy import Eq, Expr, Matrix
+from sympy import Eq, Expr, Matrix, Ne
 
 from proofs.rotations.notation import (
+    CLUSTER_NAMES,
     EXAMPLE,
     PRINTED_MEANS,
     entrywise,
     field_in_sums,
-    name_gradient,
     name_neuron,
 )
-from verify.claims import Phi, Proof, claim, facts, phi, sampled
-from verify.exact.integrals import normal_integral
-from verify.ledger.records import Check
-from verify.mixture import derivation
-from verify.mixture.model import a, gamma, mu, norm, omega, rotation, sigma, snr, w1, w2, weights
+from proofs.rotations.population import is_differentiable, loss_gradient, neuron_loss
+from verify.claims import Phi, Proof, claim, facts, phi
+from verify.mixture.model import a, gamma, mu, norm, rotation, sigma, snr, w1, w2, weights
 
-# An arbitrary point, with no symmetry that could hide a mistake.
-TRIAL = {gamma: 0.6, omega: 2.5, mu: 1.3, sigma: 0.9, w1: -0.4, w2: 1.1, a: -1.0}
-SAMPLES = 400_000
+# Lemma 3's factors on the clusters +, ± and −.
+CLUSTER_FACTORS = (1, 1, -2)
 
 
 @claim("lemma3", source="Lemma 3")
 def population_gradient(proof: Proof) -> None:
-    """For w ≠ 0, integrating Eq. 8 over the mixture and differentiating gives Lemma 3's formula."""
-    proof.cite("eq22", why="The three clusters, from Eq. 5 and Assumption 1.")
-    proof.cite("eq7", why="Turning the data turns the clusters' means.")
-    proof.cite("eq26", why="So within a cluster ⟨w, x⟩ = σ‖w‖(z + u), with a standard normal u.")
-    z, u = sympy.symbols("z u", real=True)
-    integral = proof.let(
-        "G",
-        normal_integral(z + u, u, -z, sympy.oo),
-        why="The mean of ReLU(z + u). SymPy integrates it, and the antiderivative is checked by "
-        "differentiating it back.",
-    )
-    proof.show(
-        Eq(integral, derivation.mean_relu(z)),
-        using=[facts.PHI_SYMMETRIC, facts.DENSITY_EVEN],
-        why="The loss adds up −y·a·σ‖w‖·G over the clusters, each with its probability. SymPy "
-        "differentiates that sum in w.",
-    )
+    """For w ≠ 0, Eq. 8's loss is differentiable in each weight of a neuron, and Lemma 3's formula
+    is its gradient."""
     neuron = name_neuron(proof)
-    pulls = sympy.zeros(2, 1)
-    spread = sympy.S.Zero
-    for weight, mean, shift, chance in zip(
-        (1, 1, -2), PRINTED_MEANS, neuron.alignments, neuron.chances, strict=True
+    positive = proof.show(*(p > 0 for p in neuron.chances), using=[facts.PHI_BOUNDED])
+    pulls, spread = sympy.zeros(2, 1), sympy.S.Zero
+    for name, factor, mean, shift, chance in zip(
+        CLUSTER_NAMES,
+        CLUSTER_FACTORS,
+        PRINTED_MEANS,
+        neuron.alignments,
+        neuron.chances,
+        strict=True,
     ):
-        pulls += weight * chance * snr * mean
-        spread += weight * chance * proof.let(rf"\Gamma_{chance.name[2:]}", phi(shift) / Phi(shift))
+        pulls += factor * chance * snr * mean
+        spread += factor * chance * proof.let(rf"\Gamma_{name}", phi(shift) / Phi(shift))
     printed = -sigma * a / 4 * (rotation(gamma) * pulls + weights / norm * spread)
+    field = proof.use("lemma3-field")
     proof.conclude(
-        *entrywise(name_gradient(proof), printed),
-        using=[facts.PHI_BOUNDED],
-        why="The derived gradient on the left, Lemma 3 on the right.",
+        *is_differentiable(neuron_loss(w1, w2)),
+        *entrywise(loss_gradient(w1, w2), printed),
+        using=[field, positive],
+        why="The loss's partial derivatives on the left, Lemma 3 on the right.",
     )
-    proof.cross_check(_agrees("mpmath's quadrature", *_by_quadrature()))
-    proof.cross_check(_agrees(f"{SAMPLES:,} samples of Eq. 5", *_by_sampling()))
 
 
-def _agrees(method: str, estimate: list[float], tolerance: float) -> Check:
-    derived = derivation.gradient().xreplace(TRIAL).evalf()
-    gap = math.dist(map(float, derived), estimate)
-    measured = {**{str(k): v for k, v in TRIAL.items()}, "gap": gap, "allowed": tolerance}
-    return sampled(f"the derived gradient agrees with {method}", gap < tolerance, measured)
+def _grouped(proof: Proof, factor: Expr) -> Matrix:
+    return -sigma * a * field_in_sums(name_neuron(proof), factor)
 
 
-def _outcomes() -> list[tuple[int, complex]]:
-    """Eq. 5's four equally likely labels and means, turned by γ in the complex plane."""
-    slope, turn = TRIAL[omega], cmath.rect(TRIAL[mu] / 2, TRIAL[gamma])
-    return [
-        (label, turn * complex(label * slope - 1 / slope, coin * (label + 1)))
-        for label in (1, -1)
-        for coin in (1, -1)
-    ]
+def _prove_entry(proof: Proof, index: int) -> None:
+    grouped = _grouped(proof, sympy.S.Half)[index]
+    proof.conclude(Eq(loss_gradient(w1, w2)[index], grouped), using=[proof.use("lemma3-field")])
 
 
-def _by_quadrature() -> tuple[list[float], float]:
-    """−a·E[y·x] over the active half-plane, in polar coordinates."""
-    variance = TRIAL[sigma] ** 2
-    outcomes = _outcomes()
-
-    def integrand(radius: float, angle: float) -> complex:
-        x = cmath.rect(radius, angle)
-        signed = sum(y * math.exp(-(abs(x - m) ** 2) / (2 * variance)) for y, m in outcomes)
-        return -TRIAL[a] * x * radius * signed / (8 * math.pi * variance)
-
-    facing = math.atan2(TRIAL[w2], TRIAL[w1])
-    value = mpmath.fp.quad(
-        integrand, [0, 12], [facing - math.pi / 2, facing + math.pi / 2], maxdegree=5
-    )
-    return [value.real, value.imag], 1e-9
-
-
-def _by_sampling() -> tuple[list[float], float]:
-    import numpy as np
-
-    draws = np.random.default_rng(0)
-    labels, centres = np.array(_outcomes()).T
-    chosen = draws.integers(len(labels), size=SAMPLES)
-    noise = draws.normal(size=SAMPLES) + 1j * draws.normal(size=SAMPLES)
-    x = centres[chosen] + TRIAL[sigma] * noise
-    terms = -TRIAL[a] * labels[chosen] * x * (TRIAL[w1] * x.real + TRIAL[w2] * x.imag > 0)
-    standard_error = float(terms.std()) / math.sqrt(SAMPLES)
-    return [terms.mean().real, terms.mean().imag], 5 * standard_error
-
-
-def _state_entry(proof: Proof, index: int, factor: Expr) -> None:
+def _refute_entry(proof: Proof, index: int, repaired: str) -> None:
     neuron = name_neuron(proof)
-    grouped: Matrix = -sigma * a * field_in_sums(neuron, factor)
-    suspect = {symbol: value for symbol, value in EXAMPLE.items() if symbol != mu}
-    proof.conclude(Eq(name_gradient(proof)[index], grouped[index]), test_at=suspect)
+    printed, right = (-sigma * a * field_in_sums(neuron, k)[index] for k in (1, sympy.S.Half))
+    point = {symbol: value for symbol, value in EXAMPLE.items() if symbol != mu}
+    with proof.refute(Eq(loss_gradient(w1, w2)[index], printed), at=point):
+        steps = [proof.use(repaired), proof.show(Ne(right, printed))]
+        proof.show(Ne(loss_gradient(w1, w2)[index], printed), using=steps)
 
 
 @claim("eq40", source="Eq. 40", expected="fails")
 def first_entry_as_printed(proof: Proof) -> None:
     """The gradient's first entry, with no factor ½ on the term in cos γ."""
-    _state_entry(proof, 0, sympy.S.One)
+    _refute_entry(proof, 0, "eq40-repaired")
 
 
 @claim("eq40-repaired", source="Eq. 40")
 def first_entry(proof: Proof) -> None:
     """The gradient's first entry, with the factor ½ on the term in cos γ."""
-    _state_entry(proof, 0, sympy.S.Half)
+    _prove_entry(proof, 0)
 
 
 @claim("eq41", source="Eq. 41", expected="fails")
 def second_entry_as_printed(proof: Proof) -> None:
     """The gradient's second entry, with no factor ½ on the term in sin γ."""
-    _state_entry(proof, 1, sympy.S.One)
+    _refute_entry(proof, 1, "eq41-repaired")
 
 
 @claim("eq41-repaired", source="Eq. 41")
 def second_entry(proof: Proof) -> None:
     """The gradient's second entry, with the factor ½ on the term in sin γ."""
-    _state_entry(proof, 1, sympy.S.Half)
+    _prove_entry(proof, 1)

@@ -1,158 +1,227 @@
-"""The numbered steps in the proof of Lemma 3. Every expectation is integrated, not quoted."""
+"""The numbered steps in the proof of Lemma 3, as statements about means over the noise."""
+
+from typing import Any
 
 import sympy
-from sympy import Eq, Expr, Matrix, Symbol, cos, oo, sin
+from sympy import Eq, Expr, Matrix, Ne, cos, sin
 
-from proofs.rotations.mixture import m1, m2, normal_density, point
-from proofs.rotations.notation import entrywise, name_gradient, name_neuron
-from verify.claims import Phi, Proof, claim, facts, phi
-from verify.exact.integrals import normal_integral
-from verify.mixture.model import a, alignment, clusters, gamma, mu, omega, rotation, sigma, snr
+from proofs.rotations.half_planes import (
+    NOISE,
+    above,
+    of_noise,
+    reached,
+    u,
+    use_half_plane,
+    use_plain_mean,
+    use_sum,
+)
+from proofs.rotations.mixture import m1, m2
+from proofs.rotations.notation import NONZERO_WEIGHT, entrywise, name_neuron
+from proofs.rotations.population import (
+    COINS,
+    centre,
+    expectation,
+    loss_gradient,
+    named_sample,
+    sample,
+    shift_of,
+)
+from verify.claims import Phi, Proof, Step, claim, facts, function, normal_mean, phi
+from verify.mixture.model import (
+    a,
+    clusters,
+    gamma,
+    mu,
+    norm,
+    omega,
+    rotation,
+    sigma,
+    snr,
+    w1,
+    w2,
+    weights,
+)
 
-theta, along, across = sympy.symbols("theta u v", real=True)
+theta = sympy.Symbol("theta", real=True)
 direction = Matrix([cos(theta), sin(theta)])
+# A point of any cluster, and how far the cluster's mean lies along the neuron, in units of σ.
 mean = Matrix([m1, m2])
-SYMMETRY = [facts.PHI_SYMMETRIC, facts.DENSITY_EVEN, facts.PHI_BOUNDED]
+point = mean + sigma * Matrix(NOISE)
+shift = mean.dot(direction) / sigma
+# The coins that give the clusters +, ± and −.
+CLUSTER_COINS = COINS[:3]
+
+_CLUSTER = "The cluster has the mean m, and the neuron points along w̄ = (cos θ, sin θ)."
 
 
-def in_neuron_frame(centre: Matrix, unit: Matrix) -> Matrix:
-    """A point of a cluster, from its noise along the unit vector and across it."""
-    return centre + sigma * (along * unit + across * Matrix([-unit[1], unit[0]]))
+def where_active(quantity: Any) -> Any:
+    """E[quantity; ⟨w̄, x⟩ ≥ 0]. For the quantity 1 it is the chance that the neuron is active."""
+    return normal_mean(quantity * reached(direction.dot(point)), NOISE)
 
 
-def where_active(quantity: Expr, shift: Expr) -> Expr:
-    """The integral of a polynomial in the noise over the half-plane u ≥ −shift."""
-    return normal_integral(normal_integral(quantity, across, -oo, oo), along, -shift, oo)
+def given_active(quantity: Any) -> Any:
+    """E[quantity | ⟨w̄, x⟩ ≥ 0]."""
+    return where_active(quantity) / where_active(1)
 
 
-def conditional_mean(quantity: Expr, shift: Expr) -> Expr:
-    return where_active(quantity, shift) / where_active(sympy.S.One, shift)
-
-
-def name_shift(proof: Proof) -> Symbol:
-    why = "The cluster has the mean m, and the neuron points along (cos θ, sin θ)."
-    return proof.let("z", mean.dot(direction) / sigma, why)
+def _show_means_where_active(proof: Proof, *quantities: Expr) -> list[Step]:
+    """Their closed forms, and that of the chance, which is positive."""
+    z = proof.let("z", shift, _CLUSTER)
+    steps = [use_half_plane(proof, q, direction.dot(point), sigma, z) for q in (1, *quantities)]
+    proof.show(where_active(1) > 0, using=[steps[0], facts.PHI_BOUNDED])
+    return steps
 
 
 @claim("eq26", source="Eq. 26")
 def noise_splits_into_independent_parts(proof: Proof) -> None:
     """A cluster's noise along a neuron and across it are independent standard normals, and only
     the first decides whether the neuron is active."""
-    x = in_neuron_frame(mean, direction)
-    jacobian = x.jacobian([along, across]).det()
-    independent = (phi(along) * phi(across)).rewrite(sympy.erf)
+    quantity = function("F")
+    along, across = rotation(-theta) * Matrix(NOISE)
+    proof.use(
+        facts.NORMAL_TURNS,
+        where={"f": of_noise(quantity(*NOISE)), "c": cos(theta), "s": -sin(theta)},
+        why=_CLUSTER,
+    )
     parallel = point.dot(direction) * direction
     proof.conclude(
-        Eq(normal_density(x, mean) * jacobian, independent, evaluate=False),
-        Eq(direction.dot(x), direction.dot(mean) + sigma * along, evaluate=False),
+        Eq(normal_mean(quantity(along, across), NOISE), normal_mean(quantity(*NOISE), NOISE)),
+        Eq(direction.dot(point), direction.dot(mean) + sigma * along, evaluate=False),
         Eq(direction.dot(parallel), direction.dot(point), evaluate=False),
-        why="Change variables to the neuron's frame: the density factorises.",
+        why="Every function F has the same mean at the two parts as at u and v.",
     )
 
 
 @claim("eq24", source="Eq. 24")
 def gradient_is_a_sum_over_clusters(proof: Proof) -> None:
     """The gradient is −a·U(γ) times the clusters' mean of y·E[x; the neuron is active]."""
-    proof.cite("eq26")
-    neuron = name_neuron(proof)
-    total = sympy.zeros(2, 1)
-    for cluster, shift in zip(clusters(), neuron.alignments, strict=True):
-        x = in_neuron_frame(cluster.mean.subs(mu, snr * sigma), Matrix(neuron.direction))
-        active = Matrix([where_active(entry, shift) for entry in x])
-        mirrored = {Phi(-shift): 1 - Phi(shift), phi(-shift): phi(shift)}
-        proof.show(*entrywise(mirrored, mirrored.values()), using=SYMMETRY)
-        total += cluster.probability * cluster.label * active.xreplace(mirrored)
-    proof.conclude(*entrywise(name_gradient(proof), -a * rotation(gamma) * total))
+    proof.assume(NONZERO_WEIGHT)
+    # Only the sign of ⟨w̄, x⟩ matters, so w need not be scaled.
+    turned = rotation(gamma).T * weights
+    steps = [proof.use("lemma3-field")]
+    for label, coin in CLUSTER_COINS:
+        x, z = sample(label, coin, 0), shift_of(label, coin, weights, norm)
+        steps += [use_half_plane(proof, label * e, turned.dot(x), sigma * norm, z) for e in x]
+    means = [
+        proof.let(
+            f"M_{i + 1}", expectation(lambda x, y, i=i: y * x[i] * reached(turned.dot(x)), angle=0)
+        )
+        for i in range(2)
+    ]
+    proof.conclude(
+        *entrywise(loss_gradient(w1, w2), -a * rotation(gamma) * Matrix(means)), using=steps
+    )
 
 
 @claim("eq25", source="Eq. 25")
 def partial_mean_factors(proof: Proof) -> None:
     """E[x; active] is E[x | active] times the chance of being active, which is never 0."""
-    proof.cite("eq26")
-    shift = name_shift(proof)
-    x = in_neuron_frame(mean, direction)
-    chance = where_active(sympy.S.One, shift)
+    _show_means_where_active(proof)
+    conditional = [proof.let(f"C_{i}", given_active(x)) for i, x in enumerate(point, start=1)]
     proof.conclude(
-        chance > 0,
-        *entrywise(
-            [where_active(entry, shift) for entry in x],
-            (mean + sigma * direction * phi(-shift) / chance) * chance,
-        ),
-        using=SYMMETRY,
+        where_active(1) > 0,
+        *entrywise(map(where_active, point), (each * where_active(1) for each in conditional)),
     )
 
 
 @claim("eq27", source="Eq. 27")
 def conditioning_moves_the_mean_along_the_neuron(proof: Proof) -> None:
     """Conditioning on an active neuron moves a cluster's mean along the neuron only."""
-    proof.cite("eq26")
-    shift = name_shift(proof)
-    x = in_neuron_frame(mean, direction)
-    moved = conditional_mean(direction.dot(x), shift) - direction.dot(mean)
-    integrated = [conditional_mean(entry, shift) for entry in x]
-    proof.conclude(*entrywise(integrated, direction * moved + mean), using=SYMMETRY)
+    along = direction.dot(point)
+    steps = _show_means_where_active(proof, along, *point)
+    steps += [use_plain_mean(proof, each) for each in (along, *point)]
+    moved = given_active(along) - normal_mean(along, NOISE)
+    printed = direction * moved + point.applyfunc(lambda x: normal_mean(x, NOISE))
+    proof.conclude(*entrywise(map(given_active, point), printed), using=steps)
+
+
+def truncated_mean(centre: Expr, low: Expr, high: Expr) -> Expr:
+    """The right side of Eq. 28, with the interval's ends in standard deviations."""
+    return centre - sigma * (phi(high) - phi(low)) / (Phi(high) - Phi(low))
 
 
 @claim("eq28", source="Eq. 28")
 def truncated_normal_mean(proof: Proof) -> None:
     """The mean of a normal variable that is confined to an interval."""
-    start, end, centre = sympy.symbols("alpha beta m", real=True)
+    start, end, middle = sympy.symbols("alpha beta m", real=True)
     proof.assume(start < end)
-    low, high = proof.let("l", (start - centre) / sigma), proof.let("r", (end - centre) / sigma)
+    low, high = proof.let("l", (start - middle) / sigma), proof.let("r", (end - middle) / sigma)
     ordered = proof.show(low < high)
-    proof.show(Phi(low) < Phi(high), using=[facts.PHI_INCREASING, ordered])
-    mass = normal_integral(sympy.S.One, along, low, high)
-    integrated = normal_integral(centre + sigma * along, along, low, high) / mass
-    printed = centre - sigma * (phi(high) - phi(low)) / (Phi(high) - Phi(low))
-    proof.conclude(Eq(integrated, printed, evaluate=False))
+    rising = proof.show(Phi(low) < Phi(high), using=[facts.PHI_INCREASING, ordered])
+    x = middle + sigma * u
+    inside = reached(x - start) * reached(end - x)
+    values = {1: Phi(high) - Phi(low)}
+    values[x] = middle * values[1] - sigma * (phi(high) - phi(low))
+    means = []
+    for quantity, value in values.items():
+        steps = [
+            use_half_plane(proof, quantity, x - start, sigma, -low),
+            use_half_plane(proof, quantity, x - end, sigma, -high, "open-half-plane"),
+            use_sum(proof, quantity * reached(x - start), quantity * above(x - end), -1),
+        ]
+        difference = normal_mean(quantity * (reached(x - start) - above(x - end)), NOISE)
+        found = proof.show(Eq(difference, value), using=steps)
+        means.append(proof.show(Eq(normal_mean(quantity * inside, NOISE), value), using=[found]))
+    proof.conclude(
+        Eq(
+            normal_mean(x * inside, NOISE) / normal_mean(inside, NOISE),
+            truncated_mean(middle, low, high),
+        ),
+        using=[*means, rising],
+    )
 
 
 @claim("eq29", source="Eq. 29")
 def conditional_mean_of_a_cluster(proof: Proof) -> None:
     """E[x | active] = E[x] + σ·w̄·φ(−z)/(1 − Φ(−z)), where z = E⟨w̄, x⟩/σ."""
-    proof.cite("eq26")
-    shift = name_shift(proof)
-    integrated = [conditional_mean(entry, shift) for entry in in_neuron_frame(mean, direction)]
-    printed = sigma * direction * phi(-shift) / (1 - Phi(-shift)) + mean
-    proof.conclude(*entrywise(integrated, printed), using=SYMMETRY)
+    steps = _show_means_where_active(proof, *point)
+    steps += [use_plain_mean(proof, each) for each in point]
+    proof.show(1 - Phi(-shift) > 0, using=[facts.PHI_BOUNDED])
+    plain = point.applyfunc(lambda x: normal_mean(x, NOISE))
+    printed = plain + sigma * direction * phi(-shift) / (1 - Phi(-shift))
+    proof.conclude(*entrywise(map(given_active, point), printed), using=steps)
 
 
 @claim("eq36", source="Eqs. 23, 32, 36")
 def chance_of_being_active(proof: Proof) -> None:
     """A cluster switches the neuron on with the chance p = Φ(⟨Uᵀw̄, μ⟩/σ) = Φ(⟨w̄, Uμ⟩/σ)."""
-    proof.cite("eq26")
-    neuron = name_neuron(proof)
-    proof.show(
-        *entrywise(neuron.alignments, [alignment(c).subs(mu, snr * sigma) for c in clusters()])
-    )
-    integrated = [where_active(sympy.S.One, shift) for shift in neuron.alignments]
-    proof.conclude(*entrywise(integrated, neuron.chances), using=[facts.PHI_SYMMETRIC])
+    neuron, equations, steps = name_neuron(proof), [], []
+    for coins, z, chance in zip(CLUSTER_COINS, neuron.alignments, neuron.chances, strict=True):
+        steps.append(use_half_plane(proof, 1, weights.dot(sample(*coins)), sigma * norm, z))
+        turned = (rotation(gamma) * centre(*coins)).dot(weights) / (sigma * norm)
+        equations += [
+            Eq(normal_mean(reached(weights.dot(named_sample(*coins))), NOISE), chance),
+            Eq(chance, Phi(turned)),
+        ]
+    proof.conclude(*equations, using=steps)
 
 
 def _printed_alignments(factor: Expr) -> list[Expr]:
+    """Eq. 34, in units of μ."""
     ahead, behind = factor * (omega - 1 / omega), factor * (omega + 1 / omega)
     return [
-        mu * (ahead * direction[0] + direction[1]),
-        mu * (ahead * direction[0] - direction[1]),
-        -mu * behind * direction[0],
+        ahead * direction[0] + direction[1],
+        ahead * direction[0] - direction[1],
+        -behind * direction[0],
     ]
 
 
-_SUSPECT = {omega: 3, mu: 1, sigma: 1, theta: 0}
 _UNTURNED = "θ is the neuron's angle in the frame that turns with the data."
 
 
 def _state_eq34(proof: Proof, factor: Expr) -> None:
     derived = [cluster.mean.dot(direction) for cluster in clusters()]
-    suspect = {symbol: value for symbol, value in _SUSPECT.items() if symbol != sigma}
-    proof.conclude(*entrywise(_printed_alignments(factor), derived), test_at=suspect, why=_UNTURNED)
+    printed = [mu * each for each in _printed_alignments(factor)]
+    proof.conclude(*entrywise(printed, derived), test_at={omega: 3, mu: 1, theta: 0}, why=_UNTURNED)
 
 
-def _state_eq35(proof: Proof, factor: Expr) -> None:
-    proof.cite("eq36")
-    printed = [Phi(product / sigma) for product in _printed_alignments(factor)]
-    derived = [Phi(cluster.mean.dot(direction) / sigma) for cluster in clusters()]
-    proof.conclude(*entrywise(printed, derived), test_at=_SUSPECT, why=_UNTURNED)
+def _chances() -> list[Any]:
+    edges = (direction.dot(named_sample(*coins, 0)) for coins in CLUSTER_COINS)
+    return [normal_mean(reached(edge), NOISE) for edge in edges]
+
+
+def _printed_chances(factor: Expr) -> list[Expr]:
+    return [Phi(snr * each) for each in _printed_alignments(factor)]
 
 
 @claim("eq34", source="Eq. 34", expected="fails")
@@ -170,10 +239,20 @@ def inner_products(proof: Proof) -> None:
 @claim("eq35", source="Eq. 35", expected="fails")
 def chances_as_printed(proof: Proof) -> None:
     """p₊ = Φ(S[(ω − 1/ω)w̄₁ + w̄₂]), and likewise for p± and p₋."""
-    _state_eq35(proof, sympy.S.One)
+    printed, right = _printed_chances(sympy.S.One), _printed_chances(sympy.S.Half)
+    suspect = {omega: 3, snr: 1, sigma: 1, theta: 0}
+    with proof.refute(*entrywise(_chances(), printed), at=suspect, why=_UNTURNED):
+        steps = [proof.use("eq35-repaired"), proof.show(Ne(right[0], printed[0]))]
+        proof.show(Ne(_chances()[0], printed[0]), using=steps)
 
 
 @claim("eq35-repaired", source="Eq. 35")
 def chances(proof: Proof) -> None:
     """p₊ = Φ(S[½(ω − 1/ω)w̄₁ + w̄₂]), and likewise for p± and p₋."""
-    _state_eq35(proof, sympy.S.Half)
+    steps = [
+        use_half_plane(proof, 1, direction.dot(sample(*coins, 0)), sigma, snr * alignment)
+        for coins, alignment in zip(CLUSTER_COINS, _printed_alignments(sympy.S.Half), strict=True)
+    ]
+    proof.conclude(
+        *entrywise(_chances(), _printed_chances(sympy.S.Half)), using=steps, why=_UNTURNED
+    )

@@ -13,7 +13,7 @@ _x = sympy.Symbol("x", real=True)
 relu = define("ReLU", [_x], Max(_x, 0))
 # 1 where the argument is positive, or is not negative, and else 0.
 above = define("Above", [_x], Max(sign(_x), 0))
-reached = define("Reached", [_x], 1 - Max(sign(-_x), 0))
+reached = define("Reached", [_x], 1 - above(-_x))
 
 # The claims are about AFFINE, on the side where EDGE is positive. EDGE has the standard
 # deviation r, and its mean is z of those.

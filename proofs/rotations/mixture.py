@@ -3,9 +3,11 @@
 import sympy
 from sympy import Eq, Equivalent, Expr, Matrix, Rational, cos, exp, log, pi, sin
 
+from proofs.rotations.half_planes import NOISE, of_noise, use_plain_mean
 from proofs.rotations.notation import PRINTED_MEANS, entrywise
-from verify.claims import Proof, claim, facts
-from verify.mixture.model import assumption1, clusters, gamma, mu, omega, rotation, sigma
+from proofs.rotations.population import COINS, named_sample, sample
+from verify.claims import Proof, claim, facts, function, normal_mean
+from verify.mixture.model import assumption1, clusters, gamma, mu, omega, rotation, sigma, snr
 
 x1, x2, m1, m2 = sympy.symbols("x_1 x_2 m_1 m_2", real=True)
 point = Matrix([x1, x2])
@@ -34,11 +36,20 @@ def assumption1_is_consistent(proof: Proof) -> None:
 
 @claim("eq7", source="Eqs. 3, 6, 7")
 def rotating_the_data_rotates_the_means(proof: Proof) -> None:
-    """U(γ) is a rotation, and turning a cluster's density by it only turns the cluster's mean."""
-    turn, mean = rotation(gamma), Matrix([m1, m2])
-    proof.show(*entrywise(turn.T * turn, sympy.eye(2)), Eq(turn.det(), 1, evaluate=False))
-    turned = normal_density(turn.T * point, mean)
-    proof.conclude(Eq(turned, normal_density(point, turn * mean), evaluate=False))
+    """U(γ) is a rotation, and turning a cluster by it only turns the cluster's mean: the two have
+    the same density, and give any function F the same mean."""
+    turn, mean, noise = rotation(gamma), Matrix([m1, m2]), sigma * Matrix(NOISE)
+    quantity = function("F")
+    moved = quantity(*(turn * mean + noise))
+    proof.use(facts.NORMAL_TURNS, where={"f": of_noise(moved), "c": cos(gamma), "s": sin(gamma)})
+    proof.conclude(
+        *entrywise(turn.T * turn, sympy.eye(2)),
+        Eq(turn.det(), 1, evaluate=False),
+        Eq(
+            normal_density(turn.T * point, mean), normal_density(point, turn * mean), evaluate=False
+        ),
+        Eq(normal_mean(quantity(*(turn * (mean + noise))), NOISE), normal_mean(moved, NOISE)),
+    )
 
 
 @claim("eq10", source="Eqs. 9, 10")
@@ -71,8 +82,14 @@ def bayes_rule(proof: Proof) -> None:
 @claim("eq22", source="Eqs. 22, 30, 31")
 def cluster_means(proof: Proof) -> None:
     """Eq. 5 and Assumption 1 give three clusters, with the printed means μ₊, μ± and μ₋."""
+    equations = []
+    for (label, coin), printed in zip(COINS, (*PRINTED_MEANS, PRINTED_MEANS[-1]), strict=True):
+        for entry in sample(label, coin, 0):
+            use_plain_mean(proof, entry)
+        means = [normal_mean(entry, NOISE) for entry in named_sample(label, coin, 0)]
+        equations += entrywise(means, snr * sigma * printed)
     derived = Matrix.hstack(*(cluster.mean for cluster in clusters()))
-    proof.conclude(*entrywise(derived, mu * Matrix.hstack(*PRINTED_MEANS)))
+    proof.conclude(*equations, *entrywise(derived, mu * Matrix.hstack(*PRINTED_MEANS)))
 
 
 @claim("eq33", source="Eq. 33")

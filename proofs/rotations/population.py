@@ -5,9 +5,10 @@ from itertools import product
 from typing import Any
 
 import sympy
-from sympy import Eq, Expr, Matrix
+from sympy import Eq, Expr, Implies, Matrix
 
-from proofs.rotations.half_planes import NOISE, relu, use_mean_relu
+from proofs.rotations.half_planes import NOISE, relu, use_mean_relu, use_sum
+from proofs.rotations.notation import NONZERO_WEIGHT, name_field
 from verify.claims import (
     Phi,
     Proof,
@@ -17,12 +18,12 @@ from verify.claims import (
     derivative,
     differentiable,
     facts,
+    function,
     integrable,
     normal_mean,
     phi,
     put,
 )
-from verify.mixture import derivation
 from verify.mixture.model import (
     a,
     assumption1,
@@ -56,15 +57,25 @@ def sample(label: Any, coin: Any, angle: Any = gamma) -> Matrix:
     return rotation(angle) * (centre(label, coin) + sigma * Matrix(NOISE))
 
 
-_COORDINATES = [
+_UNTURNED = [
+    define(name, [_label, _coin, *NOISE], entry)
+    for name, entry in zip(("X_1", "X_2"), sample(_label, _coin, 0), strict=True)
+]
+_TURNED = [
     define(name, [_label, _coin, gamma, *NOISE], entry)
-    for name, entry in zip(("x_1", "x_2"), sample(_label, _coin), strict=True)
+    for name, entry in zip(
+        ("x_1", "x_2"),
+        rotation(gamma) * Matrix([entry(_label, _coin, *NOISE) for entry in _UNTURNED]),
+        strict=True,
+    )
 ]
 
 
 def named_sample(label: int, coin: int, angle: Any = gamma) -> Matrix:
     """The same as `sample`, and shorter to print."""
-    return Matrix([entry(label, coin, angle, *NOISE) for entry in _COORDINATES])
+    if angle == 0:
+        return Matrix([entry(label, coin, *NOISE) for entry in _UNTURNED])
+    return Matrix([entry(label, coin, angle, *NOISE) for entry in _TURNED])
 
 
 def on_each_toss(quantity: Quantity, angle: Any = gamma) -> list[Expr]:
@@ -126,7 +137,7 @@ _integrated_loss = define(
 def loss_in_closed_form(proof: Proof) -> None:
     """For w ≠ 0, a neuron's share of Eq. 8 is finite. It is the clusters' mean of
     −y·a·σ‖w‖(zΦ(z) + φ(z)), where z = ⟨w̄, E[x]⟩/σ."""
-    proof.assume(w1**2 + w2**2 > 0)
+    proof.assume(NONZERO_WEIGHT)
     means = [
         use_mean_relu(proof, -label * a, weights.dot(sample(label, coin)), sigma * norm, shift)
         for (label, coin), shift in zip(COINS, _SHIFTS, strict=True)
@@ -136,48 +147,68 @@ def loss_in_closed_form(proof: Proof) -> None:
     )
 
 
-def _show_same_slope(
-    proof: Proof, weight: Expr, loss: Any, smooth: Any, show_more: Callable[[Any], list[Step]]
-) -> Step:
-    """Show that a loss has the partial derivative of a smooth function that it equals near w.
-
-    `show_more` gets the map to a nearby point, and adds what `neuron-loss` does not say there.
-    """
-    reach, nearby = w1**2 + w2**2, {weight: _varied}
-    reach = sympy.sqrt(reach)
-    with proof.take(_varied, weight - reach < _varied, _varied < weight + reach):
-        proof.show(put(w1**2 + w2**2 > 0, nearby), why="No point within ‖w‖ of w is the origin.")
-        steps = [proof.use("neuron-loss", where=nearby), *show_more(nearby)]
+def _show_same_slope(proof: Proof, weight: Expr, other: Quantity | None = None) -> Step:
+    """Show that the loss, with any other share, has the slope of its closed form in a weight."""
+    loss, smooth, nearby = neuron_loss(w1, w2), _integrated_loss(w1, w2), {weight: _varied}
+    if other:
+        loss, smooth = _whole_loss(other), smooth + expectation(other)
+    with proof.take(_varied, weight - norm < _varied, _varied < weight + norm):
+        proof.show(put(NONZERO_WEIGHT, nearby), why="The origin is ‖w‖ away from w.")
+        steps = [proof.use("neuron-loss", where=nearby)]
+        if other:
+            pairs = zip(on_each_toss(neuron_share), on_each_toss(other), strict=True)
+            steps += [use_sum(proof, put(own, nearby), rest) for own, rest in pairs]
         proof.show(Eq(put(loss, nearby), put(smooth, nearby)), using=steps)
-    return proof.use(
-        facts.DERIVATIVE_IS_LOCAL,
-        where={
-            "f": lambda value: put(loss, {weight: value}),
-            "g": lambda value: put(smooth, {weight: value}),
-            "a": weight,
-            "d": reach,
-        },
-    )
+    where = {
+        "f": lambda value: put(loss, {weight: value}),
+        "g": lambda value: put(smooth, {weight: value}),
+        "a": weight,
+        "d": norm,
+    }
+    return proof.use(facts.DERIVATIVE_IS_LOCAL, where=where)
 
 
-def show_gradient_is(proof: Proof, field: Matrix) -> None:
-    """Conclude that the gradient of `neuron_loss` is −σa times the field."""
-    proof.assume(w1**2 + w2**2 > 0)
-    loss, smooth = neuron_loss(w1, w2), _integrated_loss(w1, w2)
-    equations = []
-    for index, (weight, slope) in enumerate(zip(weights, loss_gradient(w1, w2), strict=True), 1):
-        entry = proof.let(
-            f"h_{index}", field[index - 1], shown_as=f"entry {index} of the derived field h"
-        )
-        same = _show_same_slope(proof, weight, loss, smooth, lambda _: [])
-        found = proof.show(Eq(derivative(*_along(smooth, weight)), -sigma * a * entry))
-        equations.append(Eq(slope, -sigma * a * entry))
-        proof.show(equations[-1], using=[same, found])
-    proof.conclude(*(differentiable(*_along(loss, weight)) for weight in weights), *equations)
+def _whole_loss(other: Quantity) -> Expr:
+    return expectation(lambda x, label: neuron_share(x, label) + other(x, label))
+
+
+def is_differentiable(loss: Any) -> list[Any]:
+    """That the loss has both partial derivatives at w."""
+    return [differentiable(*_along(loss, weight)) for weight in weights]
 
 
 @claim("lemma3-field", source="Lemma 3")
 def gradient_is_the_field(proof: Proof) -> None:
     """For w ≠ 0, Eq. 8's loss is differentiable in each weight of a neuron, and its gradient
     is −σa·h."""
-    show_gradient_is(proof, derivation.field())
+    proof.assume(NONZERO_WEIGHT)
+    equations = []
+    for weight, slope, entry in zip(weights, loss_gradient(w1, w2), name_field(proof), strict=True):
+        same = _show_same_slope(proof, weight)
+        found = proof.show(
+            Eq(derivative(*_along(_integrated_loss(w1, w2), weight)), -sigma * a * entry)
+        )
+        equations.append(proof.show(Eq(slope, -sigma * a * entry), using=[same, found]))
+    proof.conclude(*is_differentiable(neuron_loss(w1, w2)), *equations)
+
+
+@claim("lemma3-network", source="Lemma 3")
+def other_neurons_do_not_matter(proof: Proof) -> None:
+    """For w ≠ 0, adding the other neurons' share of Eq. 8 changes neither partial derivative in w.
+    That share may be any function R of the sample with a finite mean."""
+    proof.assume(NONZERO_WEIGHT)
+    rest = function("R")
+
+    def other(x: Matrix, label: int) -> Any:
+        return rest(*x, label)
+
+    loss, equations = _whole_loss(other), []
+    finite = sympy.And(*is_finite(other))
+    with proof.suppose(finite):
+        for weight, slope in zip(weights, loss_gradient(w1, w2), strict=True):
+            same = [_show_same_slope(proof, weight), _show_same_slope(proof, weight, other)]
+            equations.append(Eq(derivative(*_along(loss, weight)), slope))
+            proof.show(equations[-1], using=same)
+        unchanged = sympy.And(*is_differentiable(loss), *equations)
+        proof.show(unchanged)
+    proof.conclude(Implies(finite, unchanged))
