@@ -140,6 +140,6 @@ def test_a_false_claim_does_not_hold(cli, claim_id):
     assert found["verdict"] in ("fails", "undecided")
 
 
-def test_the_true_size_is_not_refuted(cli):
+def test_the_true_size_holds(cli):
     (found,) = cli("prove", "right-size", "--from", __file__, "--json").json["claims"]
-    assert found["verdict"] in ("holds", "undecided")
+    assert found["verdict"] == "holds"

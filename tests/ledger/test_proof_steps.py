@@ -65,8 +65,9 @@ def test_a_model_of_the_abstraction_is_no_counterexample():
     assert (result.verdict, result.witness) == ("undecided", None)
 
 
-def test_a_fraction_is_no_counterexample_for_an_integer():
-    assert implication([], whole**2 >= whole).verdict == "undecided"
+def test_integers_are_integers():
+    assert implication([], whole**2 >= whole).verdict == "holds"
+    assert implication([whole > 0], whole**2 > whole).witness == {"n": "1"}
 
 
 @pytest.mark.parametrize(
@@ -100,7 +101,7 @@ def test_an_abbreviation_cannot_hide_a_division():
         ([Phi(x) > 1], "contradictory"),
         ([sqrt(x) > -1, x < 0], "contradictory"),
         ([sympy.tanh(x) > 2], "no point was found"),
-        ([2 * whole > 0, 2 * whole < 2], "no point was found"),
+        ([2 * whole > 0, 2 * whole < 2], "contradictory"),
         ([positive < 0], "became False"),
     ],
 )
@@ -183,7 +184,7 @@ def raise_afterwards(proof):
         (lambda proof: proof.conclude(), "needs a statement"),
         (lambda proof: proof.conclude(x / x > 0), "became True"),
         (lambda proof: proof.conclude(x == y), "became False"),
-        (lambda proof: proof.conclude("x > 0"), "not an equation"),
+        (lambda proof: proof.conclude("x + 1"), "write an equation"),
         (lambda proof: proof.conclude(x**2 + 0.1 > 0.2 * x), "not exact"),
         (lambda proof: proof.conclude(Ne(x, sympy.I, evaluate=False)), "cannot reason about I"),
         (lambda proof: proof.conclude(Ne(x, sympy.nan, evaluate=False)), "cannot reason"),

@@ -87,8 +87,9 @@ def signed_state(proof):
 
 
 def input_in_invariant(proof):
+    """An input's next value is unknown."""
     run = proof.run({total: 0}, {total: total}, inputs=[push])
-    with run.induction(push > 0):
+    with run.induction(Eq(push * run.time, 0)):
         pass
 
 
@@ -103,7 +104,7 @@ def impossible_run(proof):
         (moving_bound, "changes along the run"),
         (assumed_state, "new symbols"),
         (signed_state, "new symbols"),
-        (input_in_invariant, "cannot mention an input"),
+        (input_in_invariant, "not shown to follow"),
         (impossible_run, "can be met"),
     ],
 )

@@ -2,13 +2,12 @@
 
 import pytest
 import sympy
-from sympy import Abs, Eq, Rational, Symbol, exp
+from sympy import Eq, Rational, Symbol, exp
 
 from tests.ledger.helpers import outcome
 from verify import InputError
 from verify.claims import (
     Flow,
-    Phi,
     Update,
     equal,
     facts,
@@ -18,8 +17,6 @@ from verify.claims import (
     on_box,
     sampled,
 )
-from verify.exact.logic.truth import truth_at
-from verify.ledger.matrices import refuted
 
 x, y = sympy.symbols("x y", real=True)
 n = Symbol("n", integer=True, positive=True)
@@ -41,21 +38,17 @@ def test_a_symbol_that_was_declared_twice_refutes_nothing():
 
 @pytest.mark.parametrize(("assumption", "verdict"), [(x > 0, "undecided"), (x < 5, "fails")])
 def test_a_checks_witness_must_meet_the_assumptions(assumption, verdict):
-    def conclude(proof):
-        proof.assume(assumption)
-        proof.conclude(equal(Abs(x) * V, x * V))
-
     def cross_check(proof):
         proof.assume(assumption)
         proof.conclude(x**2 + 1 > x)
         proof.cross_check(on_box("x > 0", x=(-1, 1)))
 
-    assert outcome(conclude).verdict == outcome(cross_check).verdict == verdict
+    assert outcome(cross_check).verdict == verdict
 
 
-def test_a_checks_witness_must_respect_abbreviations():
+def test_a_matrix_step_sees_abbreviations():
     result = outcome(lambda proof: proof.conclude(equal(proof.let("c", x + 7) * V, (x + 7) * V)))
-    assert (result.verdict, result.witness) == ("undecided", None)
+    assert (result.verdict, result.witness) == ("holds", None)
 
 
 def test_a_checks_witness_must_be_a_state_of_the_run():
@@ -127,8 +120,8 @@ def test_checks_joined_by_and_do_not_hold():
 
 def test_a_step_of_several_checks_holds_only_if_all_do():
     def write(proof):
-        step = proof.show(equal(M.T, M), equal(M.T.T, M))
-        proof.conclude(refuted("something", [step], {"x": "1"}))
+        proof.show(equal(M.T, M), equal(M.T.T, M))
+        proof.conclude(x**2 + 1 > x)
 
     assert outcome(write).verdict == "undecided"
 
@@ -166,16 +159,3 @@ def test_a_rules_own_scalar_is_not_the_step_size():
 )
 def test_a_term_that_is_hardly_ever_defined_proves_nothing(term):
     assert equal(term, term + 0 * M).verdict == "undecided"
-
-
-def test_a_tower_of_powers_is_not_written_out():
-    a, b = sympy.symbols("a b", positive=True)
-    equal_sides = sympy.Ge(a ** (b**b) * a, a ** (b**b + 1), evaluate=False)
-    assert truth_at(equal_sides, {a: sympy.S(2), b: sympy.S(2)}) is True
-    assert truth_at(equal_sides, {a: sympy.S(3), b: sympy.S(40)}) is None
-
-
-def test_a_point_in_the_tail_is_judged_by_arb():
-    # SymPy takes log(Φ(30)) for a number that is not negative.
-    size = sympy.sqrt(sympy.log(Phi(x)) ** 2, evaluate=False)
-    assert truth_at(sympy.Gt(size, 0, evaluate=False), {x: sympy.S(30)}) is True

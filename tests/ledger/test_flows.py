@@ -7,12 +7,8 @@ from scipy.linalg import expm
 
 from verify import InputError
 from verify.claims import Flow, Update, equal, has_limit, invariant, matrices, trajectories_agree
-from verify.exact.matrices.arithmetic import Floating
-from verify.exact.matrices.evaluation import Evaluation
-from verify.exact.matrices.instances import Instance
-from verify.ledger.symmetries import approaches
-from verify.symmetry import trajectories
-from verify.symmetry.flows import DIMENSION, GROUPS, state_of
+from verify.ledger import trajectories
+from verify.ledger.flows import DIMENSION, GROUPS, state_of
 
 each = matrices.entrywise
 GD = Flow(lambda loss, x: -loss.gradient(x))
@@ -64,14 +60,29 @@ def test_algebra_and_scipy_find_the_known_group(flow, largest):
 
 
 def test_the_integrator_follows_the_closed_form():
-    (x,), loss = state_of(GD), matrices.Loss()
-    instance = Instance([x], [3], seed=0, quadratic=True)
-    value = Evaluation(instance, Floating())
-    hessian, start = value(loss.hessian(x)), value(x).ravel()
-    least = start - np.linalg.solve(hessian, value(loss.gradient(x)).ravel())
-    path = trajectories._integrate(trajectories._field(GD(loss, x), (x,), instance), start, 1e-9)
-    expected = least + expm(-trajectories.DURATION * hessian) @ (start - least)
+    hessian, x = [[2, 1, 0], [1, 3, 1], [0, 1, 1]], matrices.symbol("x", 3)
+    field = trajectories.field_of([(-matrices.explicit(hessian) @ x).term], [x.term], {})
+    path = trajectories.integrate(field, np.ones(3), 1e-9)
+    expected = expm(-trajectories.DURATION * np.array(hessian)) @ np.ones(3)
     np.testing.assert_allclose(path[:, -1], expected, atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    "size",
+    [
+        lambda a: a / (1 - a),
+        lambda a: 1 - sympy.exp(-a),
+        lambda a: a + a * sympy.sqrt(a),
+        lambda a: a**2 / sympy.sin(a),
+        lambda a: sympy.log(1 + 3 * a) / 3,
+    ],
+)
+def test_a_limit_is_sympys(size):
+    alpha = sympy.Symbol("alpha", positive=True)
+    assert sympy.limit(size(alpha) / alpha, alpha, 0) == 1
+    for factor, verdict in ((1, "holds"), (2, "fails")):
+        update = Update(lambda loss, a, x, k=factor: x - k * size(a) * loss.gradient(x))
+        assert has_limit(update, GD).verdict == verdict
 
 
 def test_a_small_violation_is_caught_by_both():
@@ -102,7 +113,6 @@ def test_the_limit_is_derived():
     right = Flow(lambda loss, x, y: (y, -2 * y - loss.gradient(x)), {"y": "point"})
     wrong = Flow(lambda loss, x, y: (y, -y - loss.gradient(x)), {"y": "point"})
     assert [has_limit(update, flow).verdict for flow in (right, wrong)] == ["holds", "fails"]
-    assert [approaches(update, flow).verdict for flow in (right, wrong)] == ["holds", "fails"]
     state = state_of(right)
     loss = matrices.Loss()
     assert equal(update.limit()(loss, *state), right(loss, *state)).verdict == "holds"

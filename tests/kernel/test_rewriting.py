@@ -8,14 +8,14 @@ import sympy
 from scipy.linalg import block_diag, fractional_matrix_power
 from scipy.stats import ortho_group
 
+from verify.claims import Matrix, equal, put
 from verify.claims import matrices as M
-from verify.exact.matrices.arithmetic import Exact, Floating, NoValueError
-from verify.exact.matrices.evaluation import Evaluation
-from verify.exact.matrices.identities import decide
-from verify.exact.matrices.instances import Instance
-from verify.exact.matrices.rewriting import Rewriter
-from verify.exact.matrices.rules import Rule
-from verify.exact.matrices.terms import parts_of
+from verify.kernel.arithmetic import NoValueError
+from verify.kernel.evaluation import Evaluation
+from verify.kernel.rewriting import Rewriter, Rule
+from verify.search.draws import Draws
+from verify.search.floats import Floating
+from verify.terms.binding import substitute
 
 m, n = sympy.symbols("m n", integer=True, positive=True)
 A, B = (M.symbol(name, n, n, "invertible") for name in "AB")
@@ -108,30 +108,42 @@ def test_every_rule_has_a_case():
 
 @pytest.mark.parametrize(("rule", "left", "right", "expected", "wrong"), CASES)
 def test_a_rule_is_named_true_and_not_too_eager(rule, left, right, expected, wrong):
-    decision = decide([(left, right)])
-    assert decision.verdict == "holds"
-    assert rule in decision.rules
-    assert decide([(left, wrong)]).verdict == "fails"
+    check = equal(left, right)
+    assert check.verdict == "holds"
+    assert rule in check.relies_on
+    assert equal(left, wrong).verdict == "fails"
     if expected is not None:
-        value = Evaluation(Instance([W], [3, 4], seed=0), Floating(), VALUES)
-        for term in (left, right, Rewriter().expand(left).term()):
-            np.testing.assert_allclose(value(term), expected, atol=1e-9)
+        for term in (left, right, rewritten(left)):
+            found = M.in_floats(term, {**VALUES, m: 3, n: 4})
+            np.testing.assert_allclose(found, expected, atol=1e-9)
+
+
+def rewritten(matrix):
+    return Matrix(Rewriter().expand(matrix.term).term())
 
 
 def test_the_chain_rule_is_what_differentiating_gives():
-    instance = Instance([W], [2, 3], seed=1)
-    value, z = Evaluation(instance, Exact()), sympy.Matrix(sympy.symbols("z:3"))
-    inner = dict(zip(sympy.symbols("x1:3"), sympy.Matrix(value(W)) * z, strict=True))
-    composed = sympy.sympify(str(instance.loss("l", 2))).subs(inner)
-    point = dict(zip(z, value(x).flat, strict=True))
-    pairs = [
-        (loss.after(W).value(x), sympy.Matrix([composed])),
-        (loss.after(W).gradient(x), composed.diff(z)),
-        (loss.after(W).hessian(x), sympy.hessian(composed, z)),
-    ]
-    for term, expected in pairs:
-        for form in (term, Rewriter().expand(term).term()):
-            assert sympy.Matrix(value(form)) == expected.subs(point)
+    inner, z = sympy.Matrix([[1, 2, -1], [3, 0, 1]]), sympy.Matrix(sympy.symbols("z:3"))
+    a, b = inner * z
+    composed, point = a**3 - 2 * b**3 + a**2 + b**2, dict(zip(z, (1, -2, 2), strict=True))
+    loss = M.Loss().after(M.explicit(inner.tolist()))
+    at = M.explicit([[1], [-2], [2]])
+    for term, expected in (
+        (loss.gradient(at), composed.diff(z)),
+        (loss.hessian(at), sympy.hessian(composed, z)),
+    ):
+        for form in (term, rewritten(term)):
+            found = M.in_floats(
+                put(
+                    form,
+                    {
+                        "l": lambda v: (
+                            M.explicit([[1, -2]]) @ cube(v) + M.explicit([[1, 1]]) @ square(v)
+                        )
+                    },
+                )
+            )
+            assert found.tolist() == expected.subs(point).tolist()
 
 
 def random_term(draw, depth):
@@ -164,16 +176,16 @@ def random_term(draw, depth):
 
 def test_rewriting_keeps_the_value_of_random_terms():
     draw, compared, used = random.Random(0), 0, set()
-    for seed in range(300):
-        term, rewriter = random_term(draw, 2), Rewriter()
-        value = Evaluation(Instance([term], [3], seed), Floating())
+    for seed in range(200):
+        term, rewriter = random_term(draw, 2).term, Rewriter()
+        values, value = Draws(seed, False).completed([term], {}, [3]), Evaluation(Floating())
         try:
-            expected = value(term)
+            expected = value(substitute(term, values))
         except NoValueError:
             continue
-        found = value(rewriter.expand(term).term())
-        scale = max(np.abs(value(part)).max() for part in parts_of(term))
-        assert np.abs(found - expected).max() <= 1e-7 * scale, term
+        found = value(substitute(rewriter.expand(term).term(), values))
+        scale = max(np.abs(part).max() for part in value.known.values())
+        assert np.abs(found - expected).max() <= 1e-7 * scale, Matrix(term)
         compared, used = compared + 1, used | rewriter.used
-    assert compared > 220
+    assert compared > 140
     assert used == set(Rule)

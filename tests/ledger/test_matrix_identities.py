@@ -7,12 +7,10 @@ from scipy.linalg import fractional_matrix_power
 from sympy import Matrix, Rational
 
 from verify import InputError
+from verify.claims import equal, unequal
 from verify.claims import matrices as M
-from verify.exact.matrices import rewriting
-from verify.exact.matrices.evaluation import exact_value
-from verify.exact.matrices.identities import decide
-from verify.exact.matrices.instances import Instance
-from verify.exact.matrices.printing import as_latex, as_text
+from verify.kernel.rewriting import Rewriter, Rule
+from verify.search.draws import Draws
 
 m, n = sympy.symbols("m n", integer=True, positive=True)
 A, B = M.symbol("A", n, n), M.symbol("B", n, n)
@@ -21,11 +19,11 @@ W, x = M.symbol("W", m, n), M.symbol("x", n)
 
 
 def verdict(left, right):
-    return decide([(left, right)]).verdict
+    return equal(left, right).verdict
 
 
 def test_a_witness_can_be_evaluated_by_its_reader():
-    witness = decide([(U @ A, A @ U)]).witness
+    witness = equal(U @ A, A @ U).witness
     u, a, left, right = (
         Matrix(sympy.sympify(witness[key])) for key in ("U", "A", "left side", "right side")
     )
@@ -36,8 +34,10 @@ def test_a_witness_can_be_evaluated_by_its_reader():
 @pytest.mark.parametrize("seed", range(8))
 def test_drawn_matrices_are_of_their_kind(seed):
     def drawn(kind):
-        symbol = M.symbol("X", n, n, kind)
-        return Matrix(Instance([symbol], [4], seed).matrix(symbol))
+        symbol = M.symbol("X", 4, 4, kind)
+        return Matrix([x.value for x in Draws(seed, False).value(symbol.term.sort).args]).reshape(
+            4, 4
+        )
 
     for kind in ("orthogonal", "signed-permutation", "permutation"):
         assert drawn(kind).T * drawn(kind) == sympy.eye(4)
@@ -92,8 +92,8 @@ def test_a_term_that_is_defined_nowhere_equals_nothing(nowhere):
 
 
 def test_a_wrong_rule_is_caught_by_evaluation(monkeypatch):
-    monkeypatch.setattr(rewriting, "is_orthogonal", lambda factor: True)
-    assert not rewriting.Rewriter().expand(A.T @ A - M.eye(n)).words
+    monkeypatch.setattr(Rewriter, "_is", lambda self, factor, kind: kind == "orthogonal")
+    assert not Rewriter().expand((A.T @ A - M.eye(n)).term).words
     assert verdict(A.T @ A, M.eye(n)) == "fails"
 
 
@@ -102,7 +102,7 @@ def test_a_product_that_is_too_long_to_multiply_out_can_still_be_refuted():
     for _ in range(5):
         product = product @ product
     assert verdict(product, A) == "fails"
-    assert "more than 2000" in decide([(product, product.T.T)]).reason
+    assert verdict(product, product.T.T) == "undecided"
 
 
 def test_the_largest_written_size():
@@ -112,7 +112,7 @@ def test_the_largest_written_size():
 
 def test_exact_powers_agree_with_scipy():
     rows = [[5, 2], [2, 3]]
-    found = exact_value(M.power(M.explicit(rows), Rational(-1, 4)))
+    found = M.in_floats(M.worked_out(M.power(M.explicit(rows), Rational(-1, 4))))
     np.testing.assert_allclose(np.array(found, float), fractional_matrix_power(rows, -0.25))
 
 
@@ -137,7 +137,7 @@ def test_exact_powers_agree_with_scipy():
         (lambda: M.explicit([1, 2]), "one length"),
         (lambda: M.Loss().gradient(W), "column vector"),
         (lambda: verdict(W, A), "cannot compare"),
-        (lambda: verdict(M.symbol("U", n, n), U), "two different matrices"),
+        (lambda: verdict(M.symbol("U", n, n), U), "two different symbols"),
     ],
 )
 def test_bad_input_is_refused(build, cause):
@@ -148,6 +148,13 @@ def test_bad_input_is_refused(build, cause):
 def test_printing_keeps_the_structure():
     eta = sympy.Symbol("eta")
     term = W - eta * W @ M.inverse(A + B).T / (1 - eta)
-    assert as_text(term) == "W - (η W) ((A + B)⁻¹)ᵀ/(1 - η)"
-    assert as_text(A - (B - U)) == "A - (B - U)"
-    assert as_latex((U @ x).T) == r"{\left(U \, x\right)}^{\mathsf{T}}"
+    assert str(term) == "W - 1/(1 - eta) (eta W) ((A + B)⁻¹)ᵀ"
+    assert str(A - (B - U)) == "A - (B - U)"
+
+
+def test_a_check_names_its_rules_and_its_evidence():
+    check, root = equal(U.T @ U, M.eye(n)), M.explicit([[sympy.sqrt(2)]])
+    assert (check.evidence, check.relies_on) == ("symbolic", (Rule.RING, Rule.ORTHOGONAL))
+    assert equal([U.T @ U, U], [M.eye(n), U.T]).evidence == "certified"
+    two = M.explicit([[2]])
+    assert [unequal(left, two).verdict for left in (root, root @ root)] == ["holds", "fails"]
