@@ -20,7 +20,7 @@ from verify.terms.matrices import matrix_sort, unsigned
 from verify.terms.notation import written
 from verify.terms.polynomials import canonical
 from verify.terms.reading import read
-from verify.terms.term import ONE, TWO, ZERO, Sort, variable
+from verify.terms.term import ONE, TWO, ZERO, Sort, make, variable
 
 x, y = variable("x"), variable("y")
 p, n = variable("p", Sort(kind="positive")), variable("n", Sort(integer=True))
@@ -95,7 +95,7 @@ def test_a_kind_and_a_domain_become_hypotheses():
     assert needs(by_algebra(says("x/x = 1"))) == ["x != 0"]
     assert needs(calculus.differentiate(function_of([x], says("sqrt(x)")), y)) == ["y > 0"]
     assert needs(
-        calculus.is_continuous(analysis.at_point("continuous", x, says("sign(x)"), y))
+        calculus.is_continuous(analysis.at_point("continuous", x, make("sign", x), y))
     ) == ["y != 0"]
 
 

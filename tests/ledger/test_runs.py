@@ -11,8 +11,8 @@ total, other, push, start = sympy.symbols("s q u c", real=True)
     ("first", "closed_form", "verdict"),
     [
         (0, lambda t: t**2, "holds"),
-        (1, lambda t: t**2, "undecided"),
-        (0, lambda t: t, "undecided"),
+        (1, lambda t: t**2, "fails"),
+        (0, lambda t: t, "fails"),
     ],
 )
 def test_induction_checks_the_first_step_and_the_next(first, closed_form, verdict):
@@ -32,7 +32,7 @@ def test_an_abbreviation_moves_with_the_run():
             pass
         proof.conclude(Eq(total, 0))
 
-    assert outcome(write).verdict == "undecided"
+    assert outcome(write).witness == {"t": "1"}
 
 
 def counting(proof):

@@ -81,7 +81,7 @@ class Exact:
         return solved[:, len(matrix) :]
 
     def _eliminated(self, rows: Any) -> Any:
-        """Gauss and Jordan's form of a matrix that begins with a square one, unless that is singular."""
+        """Gauss and Jordan's form, unless the leading square is singular."""
         for k in range(len(rows)):
             pivot = next((i for i in range(k, len(rows)) if self.sign(rows[i, k])), None)
             if pivot is None:

@@ -93,7 +93,7 @@ class Evaluation:
         elif op == "is":
             return self._is_of_kind(args[0], formula.value)
         elif op in ("continuous", "differentiable"):
-            self._slopes(*args, order=1)
+            self._slopes(formula, 1)
             return True
         raise NoValueError
 
@@ -132,7 +132,7 @@ class Evaluation:
             return self._state(term, self._size(term.args[-1], 0, MOST_STEPS))[term.value]
         if op == "named":
             return self(term.args[0])
-        args = [arg if arg.op == "lambda" else self(arg) for arg in term.args]
+        args: list[Any] = [arg if arg.op == "lambda" else self(arg) for arg in term.args]
         if term not in OPAQUE:
             return arithmetic.apply(term, args)
         shape = tuple(self._size(size) for size in term.shape)
@@ -183,7 +183,7 @@ class Evaluation:
                 return args[0]
             case "mean":
                 (symbols, body), count = args[0].value, args[1].shape[1]
-                values = (self.at(symbols, args[1][:, [i]])(body) for i in range(count))
+                values = [self.at(symbols, args[1][:, [i]])(body) for i in range(count)]
                 return reduce(np.add, values) / arithmetic.array([count])
             case "right limit":
                 with suppress(NotShown):
@@ -191,9 +191,9 @@ class Evaluation:
                     if self.truth(all_of(*limit.hypotheses)):
                         return self(limit.conclusion.args[1])
             case "gradient":
-                return self._slopes(*term.args, order=term.value).reshape(shape)
+                return self._slopes(term, term.value).reshape(shape)
             case "derivative":
-                return self._slopes(*term.args, order=1)[0]
+                return self._slopes(term, 1)[0]
         raise NoValueError
 
     def _state(self, value: Term, time: int) -> list[Any]:
@@ -209,7 +209,8 @@ class Evaluation:
             states.append([steps_from[u.value[0]](u.value[1]) for u in updates])
         return states[time]
 
-    def _slopes(self, function: Term, point: Term, order: int) -> Any:
+    def _slopes(self, term: Term, order: int) -> Any:
+        function, point = term.args
         centre = self.arithmetic.exact(self(point))
         values = {f"#{len(self.arithmetic.centre)}.{i}": x for i, x in enumerate(centre.flat)}
         slopes = self.slope_terms(function, values, centre.shape, order)

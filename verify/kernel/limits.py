@@ -1,4 +1,4 @@
-"""The limit of a matrix as a positive symbol tends to 0, by l'Hôpital's rule on its coefficients."""
+"""The limit of a matrix as a positive symbol tends to 0, by l'Hôpital's rule."""
 
 from verify.kernel.algebra import is_zero
 from verify.kernel.calculus import smoothness

@@ -30,7 +30,7 @@ from verify.terms.matrices import (
     vec,
 )
 from verify.terms.polynomials import canonical
-from verify.terms.term import ONE, ZERO, Sort, Term, free, number, rebuilt, unnamed, variable
+from verify.terms.term import ONE, ZERO, Sort, Term, free, number, rebuilt, steps, unnamed, variable
 
 
 class Rule(StrEnum):
@@ -88,8 +88,10 @@ class Rewriter:
             if word and gap.words.get(word, left).op == "number":
                 rest = gap.scaled(-ONE / gap.words[word]) + single(*word)
                 # A word that came back in its own replacement would be rewritten without end.
-                inside = {factor for other in rest.words for factor in _all_factors(other)}
-                if not set(word) <= inside:
+                again = (
+                    other[i : i + len(word)] for other in rest.words for i in range(len(other))
+                )
+                if word not in again and (len(word) > 1 or word[0] not in steps(rest.term())):
                     self._equations[word] = rest
                     return
 
@@ -338,12 +340,6 @@ def _same_everywhere(first: Term, second: Term) -> bool:
     """Whether two real terms are defined at the same values, and equal there."""
     domains = ({*map(canonical, operations_defined(side))} for side in (first, second))
     return next(domains) == next(domains) and is_zero(first - second)
-
-
-def _all_factors(word: Word) -> Iterator[Term]:
-    for factor in word:
-        yield factor
-        yield from _all_factors(factor.args)
 
 
 def _flipped(factor: Term) -> Term:

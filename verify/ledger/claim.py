@@ -47,23 +47,21 @@ def check_claim(claim: Claim, result_of: Callable[[str], ClaimResult]) -> ClaimR
     except (Exception, SystemExit, OutOfTime) as error:
         # A claim may be a user's code, and may even call sys.exit.
         result = undecided(claim, "; then ".join([*draft.flaws[:1], _raised(claim, error)]), 0)
-    own = [ground for each in draft.derived for ground in each.own_grounds]
-    own += [g for g in draft.counted if g.kind == "unchecked" and g.claim == claim.id]
     return replace(
         result,
-        relies_on=tuple(
-            dict.fromkeys(
-                [
-                    *draft.claims_used,
-                    *(g.text for g in own if g.text and not g.text.startswith("cites ")),
-                ]
-            )
-        ),
+        relies_on=_relied_on(draft),
         seconds=round(time.perf_counter() - start - waited, 3),
         steps=tuple(draft.steps),
         claims_used=tuple(draft.claims_used),
         queries=tuple(dict.fromkeys(each.query for each in draft.derived if each.query)),
     )
+
+
+def _relied_on(draft: Draft) -> tuple[str, ...]:
+    """The claims that the proof names, its own axioms, and its own steps by hand or on trust."""
+    axioms = [g.text for each in draft.derived for g in each.own_grounds if g.kind == "axiom"]
+    cited = (name for name in draft.facts_cited if name in axioms)
+    return tuple(dict.fromkeys([*draft.claims_used, *cited, *axioms, *draft.own_gaps]))
 
 
 def check_alone(check: Check) -> ClaimResult:

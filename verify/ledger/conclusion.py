@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from verify.errors import InputError
@@ -65,7 +66,11 @@ def conclude(
             theorem = establish(statement, draft.blocks[0].without_choices(draft.shown[-1]))
         except NotShown:
             raise InputError("the conclusion speaks of a value that was only obtained") from None
-        return Outcome(statement, theorem)
+        # The evaluator shares no rule with the rewriter, and so can veto it.
+        parts = list(everywhere_in(showing.goal))
+        plain = any(p.shape for p in parts) and all(p.op not in ("run", "mean") for p in parts)
+        veto = find_counterexample(statement, {}, tries=1) if plain else None
+        return _refuted(draft, veto) if veto else Outcome(statement, theorem)
     if failed:
         draft.steps.pop()
         return refuted_by_test(draft, "conclude", failed[0], why)
@@ -128,10 +133,10 @@ def counterexample(
         ):
             if (
                 draft.attempt(
-                    Step("there", text, formula=formula), lambda f=formula: draft.prove(f)
+                    Step("there", text, formula=formula), partial(draft.prove, formula)
                 ).verdict
                 != "holds"
-            ):  # type: ignore[misc]
+            ):
                 return
             proofs.append(draft.shown[-1])
     finally:
@@ -192,9 +197,10 @@ def refuted_by_test(draft: Draft, kind: str, check: Check, why: str) -> Outcome 
     return Outcome(Statement((), (check.formula,)), check.theorem, reason, witness, sides)
 
 
-def _beside_the_point(draft: Draft, check: Check) -> None:
+def _beside_the_point(draft: Draft, check: Check) -> Outcome | None:
     draft.steps[-1] = replace(draft.steps[-1], verdict="undecided", detail=_BESIDE_THE_POINT)
     draft.flaws.insert(0, f"the check that {check.text}: {_BESIDE_THE_POINT}")
+    return None
 
 
 def _check_example(draft: Draft, statement: Statement, provisos: Sequence[Term]) -> Values:

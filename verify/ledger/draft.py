@@ -7,7 +7,7 @@ from typing import Any
 
 from verify.errors import InputError
 from verify.kernel import logic
-from verify.kernel.axioms import Axiom
+from verify.kernel.axioms import AXIOMS, Axiom
 from verify.kernel.theorem import Ground, NotShown, Theorem, derivation
 from verify.ledger.records import Step, evidence_of
 from verify.ledger.values import as_formula, as_term, check_names
@@ -56,6 +56,8 @@ class Draft:
         # The symbols and abbreviations that text can name.
         self.names: dict[Term, None] = {}
         self.claims_used: dict[str, None] = {}
+        self.facts_cited: dict[str, None] = {}
+        self.own_gaps: list[str] = []
         self.shown: list[Theorem] = []
         # Each use of a rule in this proof, apart from the proofs of other claims.
         self.derived: dict[Theorem, None] = {}
@@ -106,9 +108,14 @@ class Draft:
         facts, cited = [], []
         for each in citations:
             if isinstance(each, Axiom):
+                if each not in AXIOMS.values():
+                    raise InputError(
+                        f"“{each.name}” is none of `facts`: state it as a claim, or trust() it"
+                    )
                 if not applies_to_calls(each):
                     raise InputError(f"“{each.name}” needs its values: pass it to use(…, where=…)")
                 facts.append(each)
+                self.facts_cited[each.name] = None
             elif isinstance(each, Step):
                 # A step from a finished case is known only under that case's condition.
                 parts = conjuncts(each.formula) if each.formula else []

@@ -23,8 +23,8 @@ from verify.terms.term import FIRST_ARGUMENT, ONE, Sort, Term, variable
 
 __all__ = [
     "Loss", "block_diagonal", "empirical", "entry", "entrywise", "every", "explicit", "eye",
-    "function", "gradient", "image", "in_floats", "inverse", "is_kind", "kron", "law", "mat", "mean",
-    "power", "split", "stack", "symbol", "unsigned", "vec", "worked_out", "zeros",
+    "function", "gradient", "image", "in_floats", "inverse", "is_kind", "kron", "law", "mat",
+    "mean", "power", "split", "stack", "symbol", "unsigned", "vec", "worked_out", "zeros",
 ]  # fmt: skip
 
 
@@ -127,7 +127,11 @@ def function(name: str, rows: Any, columns: Any = 1, kind: str = "general") -> F
         size(first) if callable(size) and not hasattr(size, "is_Symbol") else size
         for size in (rows, columns)
     )
-    return Function(function_symbol(str(name), terms.matrix_sort(*map(as_term, sizes), kind)))
+    return Function(
+        function_symbol(
+            str(name), terms.matrix_sort(as_term(next(sizes)), as_term(next(sizes)), kind)
+        )
+    )
 
 
 def gradient(value: Matrix, symbol: Matrix, at: Matrix) -> Matrix:
@@ -136,7 +140,7 @@ def gradient(value: Matrix, symbol: Matrix, at: Matrix) -> Matrix:
 
 
 def law(name: str, rows: Any, varying: bool = False) -> Any:
-    """Any probability law of column vectors or, if `varying`, any function whose values are such."""
+    """Any probability law of column vectors or, if `varying`, any function that gives one."""
     sort = analysis.law_sort(_size(rows))
     return Function(function_symbol(name, sort)) if varying else Matrix(variable(name, sort))
 

@@ -113,7 +113,7 @@ class Proof:
         return self._block("suppose", conditions, [], why)
 
     def take(self, symbols: Any, *conditions: Any, why: str = "") -> AbstractContextManager[None]:
-        """The same for arbitrary values of a symbol, or of a list: its steps hold for all of them."""
+        """The same for any value of a symbol, or of a list: its steps hold for all values."""
         return self._block("take", conditions, as_symbols(symbols), why)
 
     @contextmanager
@@ -147,7 +147,7 @@ class Proof:
         at: Sequence[Any] = (),
         why: str = "",
     ) -> Step:
-        """Show that some value meets the conditions, and let the new symbol be one, to the block's end."""
+        """Show that some value meets the conditions. The symbol is one until the block ends."""
         draft = self._draft
         draft.begin_step()
         chosen, formula = as_symbol(symbol), draft.formula(*conditions)
@@ -187,7 +187,7 @@ class Proof:
         using: Citations = (),
         why: str = "",
     ) -> Step:
-        """Take over the conclusion of a claim or a fact, once its assumptions are shown to hold here.
+        """Take over the conclusion of a claim or a fact, once its assumptions are shown here.
 
         `where` substitutes for its symbols. `restated` puts the conclusion in this proof's terms.
         For an earlier step that is a `for_all`, `where` lists the values.
@@ -223,7 +223,7 @@ class Proof:
         return apply_theorem(draft, name, theorem, values, restated, hints, why, stated)
 
     def cite(self, claim_id: str, why: str = "") -> Step:
-        """Rest on another claim without taking over a formula. How it bears on this one is unchecked."""
+        """Rest on another claim without taking over a formula. The link is unchecked."""
         self._draft.begin_step()
         result = self._cited(claim_id)
         self._count_unchecked(f"cites {result.id}" + (f": {why}" if why else ""))
@@ -235,6 +235,7 @@ class Proof:
         if not isinstance(text, str):
             raise InputError("by_hand takes a sentence; to take a formula on trust, use trust()")
         self._count_unchecked(text)
+        self._draft.own_gaps.append(text)
         self._draft.record(Step("by hand", text))
 
     def trust(self, formula: Any, why: str = "") -> Step:
@@ -244,6 +245,7 @@ class Proof:
         trusted = draft.formula(formula)
         text = written(trusted) + (f": {why}" if why else "")
         self._count_unchecked(text)
+        draft.own_gaps.append(text)
         whole = all_of(*defined(trusted), trusted)
         draft.shown.append(
             draft.knowledge.learn(

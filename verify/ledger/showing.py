@@ -94,7 +94,7 @@ class Showing:
         return implies(all_of(*unshown), formula)
 
     def _named_alike(self, check: Check) -> Values:
-        """A typed variable is the proof's own symbol of that name, unless that is an abbreviation."""
+        """A typed variable is the proof's own symbol of that name, if it has one."""
         own = {s.value: s for s in self.draft.names if s.op == "variable" and not s.shape}
         alike = {symbol: own.get(symbol.value, symbol) for symbol in symbols_in(check.formula)}
         return {symbol: self.draft.in_context(meant) for symbol, meant in alike.items()}

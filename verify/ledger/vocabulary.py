@@ -57,7 +57,7 @@ def define(name: str, symbols: Any, value: Any) -> Callable[..., Any]:
 
 
 def put(value: Any, values: Mapping[Any, Any]) -> Any:
-    """The value with others for its symbols, inside abbreviations and runs too. Nothing is evaluated."""
+    """The value with others for its symbols, inside abbreviations and runs too."""
     term = as_term(value)
     return for_author(substitute(term, as_values(values, [term], exact_value)))
 

@@ -14,6 +14,7 @@ from verify.kernel import logic
 from verify.kernel.arithmetic import Exact, NoValueError
 from verify.kernel.evaluation import Evaluation
 from verify.kernel.smt import ask, meaning, script
+from verify.kernel.theorem import NotShown
 from verify.search.draws import Draws, size_symbols
 from verify.search.floats import Floating
 from verify.search.matching import Values, parts_of
@@ -29,6 +30,7 @@ from verify.terms.term import (
     ZERO,
     Term,
     everywhere_in,
+    free,
     make,
     named,
     number,
@@ -101,27 +103,31 @@ def has_matrices(formulas: Sequence[Term]) -> bool:
 
 
 def satisfying(
-    formulas: Sequence[Term], hint: Mapping[Term, Term], refuting: bool
+    formulas: Sequence[Term], hint: Mapping[Term, Term], refuting: bool, tries: int = TRIES
 ) -> Iterator[Values]:
     """Values at which the formulas seem true. With matrices, they were tried in floating point."""
-    floats = has_matrices(formulas)
-    times = _times(formulas)
-    for index, values in enumerate(_candidates(formulas, hint, refuting, floats, times)):
-        arithmetic = Floating() if floats else Exact() if index < 3 else _Hasty()
-        # The last formula is the likeliest to be false, if it denies a conclusion.
-        ordered = [*logic.obligations(values), *formulas[:: -1 if refuting else 1]]
-        runs: dict[Any, Any] = {}
-        with suppress(InputError, NoValueError):
-            formula = substitute(
-                all_of(*ordered), {s: x for s, x in values.items() if s not in times}
-            )
-            fixed = [values[time] for time in times if time in hint]
-            for time in (*fixed, *map(number, range(UNROLLED))) if times else (ZERO,):
-                sampling = Sampling(
-                    arithmetic, dict.fromkeys(times, Evaluation(arithmetic)(time)), runs
-                )
-                if all(map(sampling.truth, conjuncts(formula))):
-                    yield values | dict.fromkeys(times, time)
+    floats, times = has_matrices(formulas), _times(formulas)
+    tried: list[Values] = []
+    for values in islice(_candidates(formulas, hint, refuting, floats), tries):
+        timeless = {symbol: value for symbol, value in values.items() if symbol not in times}
+        if timeless in tried:
+            continue
+        tried.append(timeless)
+        arithmetic = Floating() if floats else Exact() if len(tried) <= 3 else _Hasty()
+        with suppress(InputError, NoValueError, NotShown):
+            # The last formula is the likeliest to be false, if it denies a conclusion.
+            ordered = all_of(*logic.obligations(values), *formulas[:: -1 if refuting else 1])
+            moments = [
+                *(values[time] for time in times if time in hint),
+                *map(number, range(UNROLLED)),
+            ]
+            parts, sampling = conjuncts(substitute(ordered, timeless)), Sampling(arithmetic)
+            moving = [part for part in parts if not free(part).isdisjoint(times)]
+            for moment in moments if times else [ZERO]:
+                then = sampling.at(tuple(times), *[sampling(moment)] * len(times))
+                if all(map(then.truth, moving)):
+                    if all(sampling.truth(part) for part in parts if part not in moving):
+                        yield values | dict.fromkeys(times, moment)
                     break
 
 
@@ -138,7 +144,6 @@ def _candidates(
     hint: Mapping[Term, Term],
     refuting: bool,
     floats: bool,
-    times: list[Term],
 ) -> Iterator[Values]:
     symbols, sizes = symbols_in(*formulas), size_symbols(formulas)
     hint = {symbol: value for symbol, value in hint.items() if symbol in symbols}
@@ -162,9 +167,9 @@ def _real_values(
 
     yield {**{symbol: plain(symbol) for symbol in reals}, **hint}
     others = {symbol: value for symbol, value in hint.items() if symbol not in reals}
-    if reals or any(symbol.op == "function" for symbol in symbols_in(*formulas)):
-        if (suggested := _suggested(formulas, reals)) is not None:
-            yield {**{symbol: plain(symbol) for symbol in reals}, **others, **suggested}
+    has_unknowns = reals or any(s.op == "function" and not s.shape for s in symbols_in(*formulas))
+    if has_unknowns and (suggested := _suggested(formulas, reals)) is not None:
+        yield {**{symbol: plain(symbol) for symbol in reals}, **others, **suggested}
     draws = random.Random(0)
 
     def draw(symbol: Term) -> Term:

@@ -236,7 +236,7 @@ class Prover:
         return [each for each in self.hints.cited if each.conclusion.op == "="]
 
     def _equal_lambdas(self, goal: Term) -> list[Theorem]:
-        """Equations that make a lambda of the goal one that stands elsewhere under the same operation."""
+        """Equations between a lambda of the goal and another under the same operation."""
 
         def lambdas(*terms: Term) -> dict[tuple[str, Term], None]:
             ops = {"tends": "forall", "integrable": "normal mean", "differentiable": "derivative"}

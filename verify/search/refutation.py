@@ -13,7 +13,7 @@ from verify.kernel.evaluation import Evaluation, by_arithmetic
 from verify.kernel.statements import Statement, refute
 from verify.kernel.theorem import NotShown, Theorem, require
 from verify.search.knowledge import Knowledge
-from verify.search.points import satisfying
+from verify.search.points import TRIES, satisfying
 from verify.search.prover import Prover
 from verify.terms.analysis import WHOLE
 from verify.terms.binding import substitute
@@ -51,9 +51,11 @@ class Counterexample:
         return dict(zip(("left", "right"), map(_value_text, formula.args), strict=True))
 
 
-def find_counterexample(statement: Statement, hint: Mapping[Term, Term]) -> Counterexample | None:
+def find_counterexample(
+    statement: Statement, hint: Mapping[Term, Term], tries: int = TRIES
+) -> Counterexample | None:
     against = [*statement.hypotheses, negation(all_of(*statement.conclusions))]
-    for values in islice(satisfying(against, hint, refuting=True), MOST_CONFIRMATIONS):
+    for values in islice(satisfying(against, hint, True, tries), MOST_CONFIRMATIONS):
         if found := confirmed(statement, values):
             return found
     return None

@@ -116,7 +116,7 @@ def _is_call(part: Term) -> bool:
 def fact_instances(
     facts: Sequence[Axiom], subjects: Sequence[Term], unknowns: Unknowns
 ) -> list[Theorem]:
-    """Each fact at the arguments, or pairs of arguments, that its functions have in the subjects."""
+    """Each fact at the arguments, or pairs of them, that its functions have in the subjects."""
     found: list[Theorem] = []
     # Facts of one variable go first, so that Φ(−x) is there to be compared.
     for fact in sorted(facts, key=lambda fact: len(symbols_in(fact.formula))):

@@ -1,7 +1,7 @@
 """Runs, limits, derivatives and means.
 
-Where a limit, derivative or mean does not exist, its term stands for 0. No rule gives that value away,
-so a theorem about such terms is one about derivatives and means wherever they do exist.
+Where a limit, derivative or mean does not exist, its term stands for 0. No rule gives that value
+away, so a theorem about such terms is one about the real thing wherever that does exist.
 """
 
 from collections.abc import Mapping, Sequence
@@ -61,7 +61,7 @@ def tends(time: Term, sequence: Term, limit: Term) -> Term:
 
 
 def at_point(op: str, symbol: Term, body: Term, point: Term) -> Term:
-    """That a real function is `continuous` or `differentiable` at the point, or its `derivative`."""
+    """A real `derivative` at the point, or being `continuous` or `differentiable` there."""
     _require_general(symbol, "the variable of a function cannot have assumptions")
     if {symbol.sort.base, body.sort.base, point.sort.base} != {"real"}:
         raise InputError(f"`{op}` takes a real function of a real number")

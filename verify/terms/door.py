@@ -94,7 +94,7 @@ def _convert(expr: Any) -> Term:
         return PI if expr == sympy.pi else make("exp", ONE)
     if isinstance(expr, BooleanAtom):
         return from_sympy(expr)
-    if isinstance(expr, (*_CONNECTIVES, sympy.Equivalent)):
+    if type(expr) in (*_CONNECTIVES, sympy.Equivalent):
         parts = _all_of_sort(expr, FORMULA.base)
         if isinstance(expr, sympy.Equivalent):
             pairs = [make("iff", parts[0], other, sort=FORMULA) for other in parts[1:]]
