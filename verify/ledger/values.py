@@ -17,8 +17,9 @@ from verify.terms.door import from_sympy, held, symbol_of
 from verify.terms.formulas import all_of, checked_formula
 from verify.terms.functions import FUNCTIONS
 from verify.terms.notation import written
+from verify.terms.polynomials import canonical
 from verify.terms.reading import read
-from verify.terms.term import ONE, Term, everywhere_in, named, plain_sort, symbols_in, variable
+from verify.terms.term import ONE, Term, everywhere_in, named, plain_sort, rewrite, symbols_in, variable
 from verify.terms.tokens import Source, tokenize
 
 _NOT_VARIABLES = (*FUNCTIONS, "e", "E", "deg", "inf", "oo", "nan", "and", "or", "not", "in")
@@ -166,15 +167,25 @@ def as_values(
     # A function that gives a size comes first, as the shapes of other arguments depend on it.
     for symbol in sorted(waiting, key=lambda symbol: not symbol.sort.integer):
         sizes = {old: new for old, new in values.items() if old.sort.integer}
-        parameters = [
-            variable(
-                f"z{index}′", plain_sort(substitute(variable("_", plain_sort(argument)), sizes))
-            )
-            for index, argument in enumerate(calls[symbol].args[1:], start=1)
-        ]
+        parameters = [substitute(each, sizes) for each in _parameters_for(calls[symbol])]
         result = convert(keyed[symbol](*map(for_author, parameters)))
         values = with_sizes({**values, symbol: function_of(parameters, result)})
     return values
+
+
+def _parameters_for(call: Term) -> list[Term]:
+    """A size such as n(j) in a call f(j, …) is taken to follow the first argument."""
+    first, own = canonical(call.args[1]), variable("z1′", plain_sort(call.args[1]))
+
+    def follow(part: Term, args: list[Term]) -> Term | None:
+        is_size_there = part.op == "call" and first.variables and canonical(part.args[1]) is first
+        return applied(args[0], own, *args[2:]) if is_size_there else None
+
+    sorts = (
+        plain_sort(argument)._replace(shape=tuple(rewrite(s, follow) for s in argument.shape))
+        for argument in call.args[2:]
+    )
+    return [own, *(variable(f"z{index}′", sort) for index, sort in enumerate(sorts, start=2))]
 
 
 def _is_code(value: Any) -> bool:
