@@ -1,91 +1,86 @@
 """Appendix A: Algorithm 1 is not Adam as printed, and Algorithm 2 is Adam without memory."""
 
-from itertools import repeat
-from typing import Any
-
-import numpy as np
 import sympy
+from sympy import Rational
 
-from proofs.rotations.engine_tests import follows_engine, run_in_floats
-from proofs.rotations.one_neuron import SECTION6, run, text_of
-from proofs.rotations.setting import INDUCTION, G, W
-from proofs.rotations.updates import Adam, SignGD, State, squares, t
-from verify.claims import Proof, claim, equal, matrices, sampled
-from verify.exact.matrices.arithmetic import NoValueError
-from verify.exact.matrices.terms import Term
-from verify.ledger.matrices import refuted, unequal
-from verify.ledger.records import Check
+from proofs.rotations.updates import Adam, Iterates, SignGD, squares
+from verify.claims import Proof, claim, equal, facts, matrices, sequence, time
 
-SECTION6_STEPS = 1000
+p = sympy.Symbol("p", integer=True, positive=True)
+theta0, g = (matrices.symbol(name, p) for name in ("theta_0", "g"))
+# Any function may stand for the gradient.
+oracle = matrices.function("∇L", p)
+ADAM = Adam()
 
 
-class PrintedAdam(Adam):
-    """Algorithm 1 without its first step, which is zero. It keeps the corrected averages."""
+def algorithm1(repaired: bool) -> Iterates:
+    """The state is the two averages that are stored, then the two that the next step uses."""
+    names = ("theta", "m", "v", "mhat", "vhat")
+    weights, *state = symbols = [matrices.symbol(name, p) for name in names]
+    moved = weights - ADAM.scaled(*state[2:])
+    averages = ADAM.averages(oracle(moved), squares(oracle(moved)), tuple(state[:2]))
+    corrected = ADAM.corrected(time + 1, averages)
+    start = dict.fromkeys(symbols, matrices.zeros(p)) | {weights: theta0}
+    update = moved, *(averages if repaired else corrected), *corrected
+    weights, *state = sequence(start, dict(zip(symbols, update, strict=True))).values()
+    return Iterates(weights, tuple(state))
 
-    def step(self, count: Any, weights: Term, gradient: Term, state: State) -> tuple[Term, State]:
-        corrected = self.corrected(count, self.averages(gradient, squares(gradient), state))
-        return weights - self.scaled(*corrected), corrected
+
+def assume_decay(proof: Proof) -> None:
+    """With β₁, β₂ < 1 no correction divides by zero."""
+    proof.assume(*ADAM.conditions())
+    for beta in (ADAM.beta1, ADAM.beta2):
+        proof.use(facts.POWER_BELOW_ONE, where={"x": beta, "y": time + 1})
 
 
-def stays_finite(rule: Adam, steps: int) -> Check:
-    text, done = f"it stays finite in float64 for {steps} steps with the gradient 1", 0
-    try:
-        for _ in run_in_floats(rule, np.zeros((1, 1)), repeat(np.ones((1, 1)), steps)):
-            done += 1
-    except NoValueError:
-        return sampled(text, False, {"overflows at step": done + 1})
-    return sampled(text, True, {"steps": done})
+def refute_being_adam(proof: Proof, printed: Iterates) -> None:
+    assume_decay(proof)
+    section6 = {
+        ADAM.eta: Rational(1, 100),
+        ADAM.epsilon: Rational(1, 10**8),
+        **dict.fromkeys((ADAM.beta1, ADAM.beta2), Rational(9999, 10000)),
+    }
+    line = {p: 1, theta0: matrices.zeros(1), oracle: lambda _: matrices.eye(1)}
+    proof.conclude(
+        equal(printed.after(time + 1).weights, ADAM.iterates(theta0, oracle).weights),
+        test_at={**section6, **line, time: 2},
+        why="Algorithm 1's first step is zero, so it is given one more. Take L(θ) = θ and Section "
+        "6's settings, and let each move twice. Algorithm 1 stores the corrected averages and so "
+        "corrects them again: its second move is about 70 times Adam's.",
+    )
 
 
 @claim("algorithm1", source="Algorithm 1", expected="fails")
 def printed_algorithm_is_adam(proof: Proof) -> None:
     """Algorithm 1 is Adam."""
-    start, one = matrices.zeros(1), matrices.eye(1)
-    printed, adam = (run(rule(**SECTION6), lambda _: one, start, 2) for rule in (PrintedAdam, Adam))
-    apart = proof.show(
-        unequal(printed.named("theta_printed"), adam.named("theta_Adam")),
-        why="Take L(θ) = θ and Section 6's settings, and let each move twice. Algorithm 1 stores "
-        "the corrected averages and so corrects them again: its second move is about 70 times "
-        "Adam's.",
-    )
-    settings = {"L": "theta", **{name: str(value) for name, value in SECTION6.items()}}
-    witness = settings | text_of(theta_0=start, printed=printed, adam=adam)
-    proof.conclude(refuted("Algorithm 1 moves as Adam does", [apart], witness))
-    proof.cross_check(stays_finite(PrintedAdam(**SECTION6), SECTION6_STEPS))
+    refute_being_adam(proof, algorithm1(repaired=False))
 
 
 @claim("algorithm1-repaired", source="Algorithm 1")
 def correction_is_not_stored(proof: Proof) -> None:
-    """Store the plain averages, and correct them only where they are used. That is Adam: under a
-    constant gradient g the corrected averages are g and g², at every step.
+    """Store the plain averages, and correct them only where they are used. For every loss that
+    gives Adam's iterates, one step late, as the first step is zero.
     """
-    adam, k = Adam(), sympy.Symbol("k", integer=True, nonnegative=True)
-
-    def averages_after(count: Any) -> State:
-        return (1 - adam.beta1**count) * G, (1 - adam.beta2**count) * squares(G)
-
-    _, following = adam.step(k + 1, W, G, averages_after(k))
-    proof.show(equal(adam.start(W), averages_after(0)), why="Both averages start at zero.")
-    proof.show(
-        equal(following, averages_after(k + 1)),
-        why="After k steps each average falls short by the factor 1 − βᵏ.",
-    )
-    proof.by_hand(INDUCTION)
-    proof.conclude(
-        equal(adam.corrected(t, averages_after(t)), (G, squares(G))),
-        why="Dividing by that factor once is right. It needs β₁, β₂ < 1.",
-    )
-    proof.cross_check(follows_engine(adam))
+    assume_decay(proof)
+    run, adam = algorithm1(repaired=True), ADAM.iterates(theta0, oracle)
+    positive = (matrices.every(lambda v: v >= 0, v) for v in (adam.state[1], *run.state[1::2]))
+    with proof.induction(*positive, why="This keeps every step defined."):
+        pass
+    follows = equal(adam.weights, run.weights - ADAM.scaled(*run.state[2:]))
+    with proof.induction(follows, equal(adam.state, run.state[:2]), why="They store the same."):
+        pass
+    proof.conclude(equal(run.after(time + 1).weights, adam.weights))
 
 
 @claim("algorithm2", source="Algorithm 2, Eq. 2")
 def signgd_is_adam_without_memory(proof: Proof) -> None:
     """Algorithm 2 is Adam with β₁ = β₂ = 0. For ε = 0 it follows each nonzero entry's sign."""
-    g = sympy.Symbol("g", real=True)
-    proof.assume(sympy.Ne(g, 0))
-    state = tuple(matrices.symbol(name, *W.shape) for name in "MV")
-    adam, _ = Adam(beta1=sympy.S.Zero, beta2=sympy.S.Zero).step(t, W, G, state)
-    signgd, _ = SignGD().step(t, W, G, ())
-    proof.show(equal(adam, signgd), why="The averages forget everything but the last gradient.")
-    proof.conclude(sympy.Eq(g / sympy.sqrt(g**2), sympy.sign(g), evaluate=False))
-    proof.cross_check(follows_engine(SignGD()))
+    proof.assume(matrices.every(lambda entry: sympy.Ne(entry, 0), g))
+    forgetful = Adam(beta1=sympy.S.Zero, beta2=sympy.S.Zero)
+    adam, signgd = (rule.iterates(theta0, oracle).weights for rule in (forgetful, SignGD()))
+    with proof.induction(equal(adam, signgd), why="The averages keep only the last gradient."):
+        pass
+    moved, _ = SignGD(epsilon=sympy.S.Zero).step(1, theta0, g, ())
+    proof.conclude(
+        equal(adam, signgd), equal(moved, theta0 - ADAM.eta * matrices.entrywise(sympy.sign, g))
+    )
