@@ -1,6 +1,6 @@
 """The prover's attempts at a statement about matrices."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial, reduce
@@ -55,20 +55,26 @@ def _by_equivalence(prover: "Prover", equivalence: Theorem) -> Theorem:
 
 
 def _choices_of_premises(prover: "Prover", goal: Term) -> Iterator[list[Theorem]]:
-    """None, then the cited equations, then all. Short ones go first, as they tidy the long ones."""
+    """None, then the equations for the goal's own parts, then the cited ones, then all."""
+    parts = {*map(canonical, parts_of(goal))}
+    near = _equations(prover.knowledge)
+    near = [each for each in near if canonical(each.conclusion.args[0]) in parts]
+    tried = [[], near] if near else [near]
+    yield from tried
     known = _unconditional(prover, [*prover.knowledge, *prover.instances(goal)])
     kinds = [
         each for each in known if each.conclusion.op == "is" and _is_useful_kind(each.conclusion)
     ]
-    cited = _unconditional(prover, prover.hints.cited)
-    tried = []
-    for theorems in ([], cited, known):
-        equations = [each for each in theorems if _is_matrix_equation(each.conclusion)]
-        equations.sort(key=lambda each: len(parts_of(each.conclusion.args[0])))
-        for premises in ([], [*kinds, *equations]):
-            if premises not in tried:
-                tried.append(premises)
-                yield premises
+    for theorems in ([], _unconditional(prover, prover.hints.cited), known):
+        if (premises := [*kinds, *_equations(theorems)]) not in tried:
+            tried.append(premises)
+            yield premises
+
+
+def _equations(theorems: Iterable[Theorem]) -> list[Theorem]:
+    """Short ones go first, as they tidy the long ones."""
+    equations = (each for each in theorems if _is_matrix_equation(each.conclusion))
+    return sorted(equations, key=lambda each: len(parts_of(each.conclusion.args[0])))
 
 
 def _is_useful_kind(formula: Term) -> bool:
