@@ -1,30 +1,15 @@
+import re
+from pathlib import Path
+
 import pytest
 
 import verify
 
 
-def test_the_public_names():
-    assert {name: sorted(getattr(verify, name).__all__) for name in ("claims", "testing")} == {
-        "claims": sorted(
-            [
-                "Flow",
-                "Phi",
-                "Proof",
-                "Update",
-                "claim",
-                "equal",
-                "facts",
-                "has_limit",
-                "invariant",
-                "matrices",
-                "on_box",
-                "phi",
-                "sampled",
-                "trajectories_agree",
-            ]
-        ),
-        "testing": ["Symmetry", "assert_equivariant", "between"],
-    }
+def test_the_public_names_are_documented():
+    page = (Path(__file__).parents[1] / "docs/python-api.md").read_text(encoding="utf-8")
+    names = [*verify.__all__, *verify.claims.__all__, *verify.testing.__all__]
+    assert [name for name in names if not re.search(rf"[`.]{name}[`(.]", page)] == []
     assert all(getattr(verify, name) for name in dir(verify))
     assert issubclass(verify.InputError, ValueError)
     assert not hasattr(verify, "no_such_name")

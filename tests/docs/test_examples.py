@@ -70,8 +70,13 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_every_fact_is_documented():
+def test_every_axiom_and_rule_is_documented():
     from verify.claims import facts
+    from verify.kernel.rewriting import Rule
 
-    page = (ROOT / "docs/writing-claims.md").read_text(encoding="utf-8")
-    assert [name for name in vars(facts) if f"`{name}`" not in page] == []
+    sources = "".join(path.read_text("utf-8") for path in (ROOT / "verify/kernel").glob("*.py"))
+    rules = re.findall(r"^def ([a-z]\w+)\([^)]*\) -> Theorem:", sources, re.MULTILINE)
+    page = (ROOT / "docs/kernel.md").read_text(encoding="utf-8")
+    assert len(rules) > 25
+    assert [name for name in (*vars(facts), *rules) if f"`{name}`" not in page] == []
+    assert [rule for rule in Rule if rule not in page] == []
