@@ -28,7 +28,7 @@ from verify.ledger.vocabulary import (
     time,
     total,
 )
-from verify.terms.normal import Phi, phi
+from verify.search.normal import Phi, phi
 
 __all__ = [
     "Check",

@@ -2,7 +2,7 @@ import pytest
 import sympy
 
 from tests.mixture.oracles import REFERENCE, agrees
-from verify.terms.normal import Phi, phi
+from verify.search.normal import Phi, phi
 
 CASE = REFERENCE["gradients"][1]
 NUMBERS = [f"--{name}={CASE[name]}" for name in ("gamma", "omega", "mu", "sigma", "sign")]

@@ -11,7 +11,7 @@ from sympy import Rational, cos, cot, log, pi, sin, sqrt
 
 from verify.mixture.balls import ball_of, exact_sign, normal_cdf, normal_pdf
 from verify.mixture.decimals import certified_decimal
-from verify.terms.normal import Phi, phi
+from verify.search.normal import Phi, phi
 from verify.terms.precision import precision
 
 FUNCTIONS = "exp log sin cos tan cot sec csc asin acos atan sinh cosh tanh coth erf erfc"

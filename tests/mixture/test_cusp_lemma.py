@@ -12,7 +12,7 @@ from verify.mixture.balls import ball_of
 from verify.mixture.cusp import log_ratio
 from verify.mixture.model import omega, snr
 from verify.mixture.thresholds import log_slopes
-from verify.terms.normal import Phi, phi
+from verify.search.normal import Phi, phi
 from verify.terms.precision import precision
 
 theta = sympy.Symbol("theta", real=True)

@@ -12,8 +12,8 @@ from benchmarks.prover_problems import PROBLEMS
 from verify.kernel.boxes.problems import compare
 from verify.search.boxes.prover import decide
 from verify.search.exact_numbers import parse_number
+from verify.search.normal import Phi, phi
 from verify.terms.door import from_sympy
-from verify.terms.normal import Phi, phi
 
 CASES = json.loads((Path(__file__).parent / "data" / "inequalities.json").read_text())
 ACCEPTED = {

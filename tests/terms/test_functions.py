@@ -5,7 +5,7 @@ import sympy
 from flint import arb, arb_series
 
 import verify
-from verify.kernel.symbolic import to_sympy
+from verify.search.to_sympy import to_sympy
 from verify.terms.derivatives import derivative, has_jumps
 from verify.terms.functions import FUNCTIONS
 from verify.terms.intervals import EVERYTHING, evaluate

@@ -12,7 +12,7 @@ from verify import InputError
 from verify.kernel.constants import read_constant
 from verify.mixture.balls import ball_of
 from verify.search.exact_numbers import parse_number
-from verify.terms.normal import Phi, phi
+from verify.search.normal import Phi, phi
 from verify.terms.precision import precision
 from verify.terms.printing import show
 

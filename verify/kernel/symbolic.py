@@ -1,11 +1,8 @@
 """The one zero test: exact algebra, under Arb's veto at a point."""
 
-import operator
-from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
 
 from flint import arb
 
@@ -14,10 +11,9 @@ from verify.kernel.expansion import Expansion
 from verify.terms.arithmetic import EVERYTHING, Interval, from_ball, magnitude, rational_ball
 from verify.terms.deadline import TooHard
 from verify.terms.domain import conditions, needs
-from verify.terms.functions import FUNCTIONS, is_elementary
+from verify.terms.functions import is_elementary
 from verify.terms.intervals import evaluate
-from verify.terms.kinks import KINKS, switch
-from verify.terms.precision import mpmath_precision, precision
+from verify.terms.precision import precision
 from verify.terms.term import Term, Where, steps, unnamed
 
 _SQUARINGS = 3
@@ -61,42 +57,3 @@ def _is_vetoed(term: Term, variables: list[Term]) -> bool:
             if all((magnitude(r) if sign == "nonzero" else r)[0] > 0 for r, sign in ranges):
                 return bool(magnitude(evaluate(term, known))[0] > 0)
     return False
-
-
-def to_sympy(term: Term, check: Callable[[Term, list[Any]], None] | None = None) -> Any:
-    """The real term for SymPy, which may simplify it wrongly: believe nothing that comes of it.
-
-    `check` sees each operation with its converted arguments, and may refuse it.
-    """
-    import sympy  # slow to import, and seldom needed
-
-    from verify.terms import door, normal
-
-    def convert(part: Term, args: list[Any]) -> Any:
-        match part.op:
-            case "number" | "pi":
-                return sympy.pi if part.op == "pi" else sympy.S(part.value)
-            case "variable":
-                return door.symbol_of(part)
-            case "add" | "sub" | "neg" | "mul" | "pow":
-                return getattr(operator, part.op)(*args)
-            case "inv" | "power":
-                return args[0] ** (-1 if part.op == "inv" else part.value)
-            # SymPy would choose a branch by a floating-point comparison.
-            case op if op in KINKS and not part.variables:
-                if (side := constants.sign(switch(part))) is None:
-                    raise TooHard
-                return args[0] if side >= 0 else -args[0] if op == "abs" else args[1]
-            case "min" | "max":
-                return (sum(args) + (1 if part.op == "max" else -1) * abs(args[0] - args[1])) / 2
-        name = FUNCTIONS[part.op].sympy
-        return getattr(normal if hasattr(normal, name) else sympy, name)(*args)
-
-    term, done = unnamed(term), dict[Term, Any]()
-    with mpmath_precision():
-        for part in steps(term, Where(lambda part: not is_elementary(part))):
-            args = [done[arg] if arg in done else door.held(arg) for arg in part.args]
-            if check:
-                check(part, args)
-            done[part] = convert(part, args)
-        return done[term] if term in done else door.held(term)

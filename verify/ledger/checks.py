@@ -13,9 +13,9 @@ from verify.ledger.values import Matrix, check_names, matrix_term
 from verify.results import NOT_IN_JSON, Result, Verdict
 from verify.search.box_steps import Refuted, proved_on_box
 from verify.search.boxes.api import DEFAULT_TIMEOUT
+from verify.search.to_sympy import held
 from verify.search.typed_input import ends_as_text
 from verify.terms.deadline import time_limit
-from verify.terms.door import held
 from verify.terms.formulas import all_of, compare, conjuncts, equation, implies, negation, prose
 from verify.terms.matrices import common_shape
 from verify.terms.notation import written

@@ -9,17 +9,26 @@ import sympy
 
 from verify.errors import InputError
 from verify.kernel.constants import read_constant
-from verify.kernel.symbolic import to_sympy
 from verify.search.matching import Values, with_sizes
+from verify.search.to_sympy import held, symbol_of, to_sympy
 from verify.terms import matrices
 from verify.terms.binding import applied, function_of, substitute
-from verify.terms.door import from_sympy, held, symbol_of
+from verify.terms.door import from_sympy
 from verify.terms.formulas import all_of, checked_formula
 from verify.terms.functions import FUNCTIONS
 from verify.terms.notation import written
 from verify.terms.polynomials import canonical
 from verify.terms.reading import read
-from verify.terms.term import ONE, Term, everywhere_in, named, plain_sort, rewrite, symbols_in, variable
+from verify.terms.term import (
+    ONE,
+    Term,
+    everywhere_in,
+    named,
+    plain_sort,
+    rewrite,
+    symbols_in,
+    variable,
+)
 from verify.terms.tokens import Source, tokenize
 
 _NOT_VARIABLES = (*FUNCTIONS, "e", "E", "deg", "inf", "oo", "nan", "and", "or", "not", "in")

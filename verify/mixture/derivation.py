@@ -21,7 +21,7 @@ from verify.mixture.model import (
     w2,
     weights,
 )
-from verify.terms.normal import Phi, phi
+from verify.search.normal import Phi, phi
 
 # Stands for Lemma 4's lower bound on p₊ + p± + 2p₋.
 mass_bound = sympy.Symbol("c", positive=True)

@@ -5,7 +5,7 @@ from functools import cache
 import sympy
 from sympy import Expr
 
-from verify.terms.normal import Phi, phi
+from verify.search.normal import Phi, phi
 
 _z = sympy.Dummy("z", real=True)
 

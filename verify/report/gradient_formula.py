@@ -6,7 +6,7 @@ import sympy
 
 from verify.mixture import derivation
 from verify.results import NOT_IN_JSON, Result
-from verify.terms.normal import Phi, phi
+from verify.search.normal import Phi, phi
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from flint import arb
 
 from verify.errors import InputError
 from verify.kernel import constants
-from verify.kernel.symbolic import to_sympy
+from verify.search.to_sympy import to_sympy
 from verify.terms.deadline import TooHard, check_time, seconds_left
 from verify.terms.door import MOST_BITS, from_sympy
 from verify.terms.intervals import Interval, evaluate, is_bounded, magnitude

@@ -23,7 +23,7 @@ def as_text(value: object, name: str) -> str:
         return str(exact)
     if isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool):
         return str(value)
-    if type(value).__module__.startswith(("sympy.", "verify.terms.normal")):
+    if type(value).__module__.startswith(("sympy.", "verify.search.normal")):
         return re.sub(r"\bE\b", "exp(1)", str(value))
     raise InputError(f"{name}: expected a real number or text, not {type(value).__name__}")
 

@@ -1,7 +1,7 @@
 """The one door through which a SymPy expression becomes a term."""
 
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
 from itertools import product
 from typing import Any
 
@@ -45,13 +45,6 @@ class Held(sympy.Dummy):  # type: ignore[misc]
     term: Term
 
 
-@lru_cache(maxsize=4096)
-def held(term: Term) -> Held:
-    symbol = Held(term.value if term.op == "named" else term.op, real=True)
-    symbol.term = term
-    return symbol
-
-
 def from_sympy(expr: Any) -> Term:
     """An exact real expression, or a formula about such expressions."""
     if isinstance(expr, bool | BooleanAtom):
@@ -65,16 +58,6 @@ def from_sympy(expr: Any) -> Term:
     except sympy.SympifyError:
         raise InputError(f"{expr!r} is not a SymPy expression") from None
     return _convert(expression)
-
-
-def symbol_of(term: Term) -> sympy.Symbol:
-    """The SymPy symbol that a real variable came from, unless that was a Dummy."""
-    kind, tag = term.sort.kind, term.sort.tag
-    assumptions = {"integer" if term.sort.integer else "real": True, kind: True}
-    assumptions.pop("general", None)
-    if tag > 0:
-        return sympy.Dummy(term.value[1:], dummy_index=tag, **assumptions)
-    return sympy.Symbol(term.value, **assumptions)
 
 
 def _convert(expr: Any) -> Term:
@@ -125,7 +108,7 @@ def _operation(expr: sympy.Expr, args: list[Term]) -> Term:
         return _raised(*args)
     name = _RENAMED.get(expr.func.__name__, expr.func.__name__)
     # A user's own Function("exp") is not the exponential.
-    if (expr.func.__module__ or "").startswith(("sympy.functions", "verify.terms")):
+    if (expr.func.__module__ or "").startswith(("sympy.functions", "verify.")):
         if name in ("min", "max"):
             return reduce(lambda a, b: make(name, a, b), args)
         if name in FUNCTIONS or name == "sign":
