@@ -143,7 +143,7 @@ def test_the_chain_rule_is_what_differentiating_gives():
                     },
                 )
             )
-            assert found.tolist() == expected.subs(point).tolist()
+            assert sympy.Matrix(found.astype(int)) == expected.subs(point)
 
 
 def random_term(draw, depth):

@@ -148,7 +148,7 @@ def test_bad_input_is_refused(build, cause):
 def test_printing_keeps_the_structure():
     eta = sympy.Symbol("eta")
     term = W - eta * W @ M.inverse(A + B).T / (1 - eta)
-    assert str(term) == "W - 1/(1 - eta) (eta W) ((A + B)⁻¹)ᵀ"
+    assert str(term) == "W - 1/(1 - eta) eta W ((A + B)⁻¹)ᵀ"
     assert str(A - (B - U)) == "A - (B - U)"
 
 

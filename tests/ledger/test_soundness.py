@@ -65,7 +65,7 @@ class RandomProof:
     """Each part is abbreviated, so that SymPy simplifies nothing before the kernel sees it."""
 
     def __init__(self, seed):
-        self.draws, self.assumed, self.update, self.always = random.Random(seed), [], None, None
+        self.seed = seed
 
     def term(self, proof, leaves, depth):
         draws = self.draws
@@ -95,6 +95,12 @@ class RandomProof:
         return sympy.Rel(left, right, relation, evaluate=False), is_true
 
     def __call__(self, proof):
+        self.draws, self.assumed, self.update, self.always = (
+            random.Random(self.seed),
+            [],
+            None,
+            None,
+        )
         draws, leaves = self.draws, [x, y]
         if draws.random() < 0.5:
             assumption, is_true = self.relation(proof, leaves, 1)

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+from flint import fmpq, fmpq_mat
 
 from verify.kernel import constants
 from verify.terms.domain import ALLOWED_SIGNS, needs
@@ -65,7 +66,7 @@ class Exact:
         raise NoValueError
 
     def array(self, values: Any) -> Any:
-        as_term = np.frompyfunc(lambda x: x if isinstance(x, Term) else number(int(x)), 1, 1)
+        as_term = np.frompyfunc(lambda x: x if isinstance(x, Term) else number(x), 1, 1)
         return as_term(np.array(values, dtype=object))
 
     def exact(self, value: Any) -> Any:
@@ -82,6 +83,13 @@ class Exact:
 
     def _eliminated(self, rows: Any) -> Any:
         """Gauss and Jordan's form, unless the leading square is singular."""
+        if all(x.op == "number" for x in rows.flat):
+            fractions = [[fmpq(*x.value.as_integer_ratio()) for x in row] for row in rows]
+            reduced = [
+                [Fraction(int(x.p), int(x.q)) for x in r]
+                for r in fmpq_mat(fractions).rref()[0].tolist()
+            ]
+            return self.array(reduced) if reduced[-1][len(rows) - 1] else None
         for k in range(len(rows)):
             pivot = next((i for i in range(k, len(rows)) if self.sign(rows[i, k])), None)
             if pivot is None:

@@ -141,8 +141,9 @@ class Evaluation:
         match op:
             case "explicit":
                 return arithmetic.array(args).reshape(shape)
-            case "eye":
-                return arithmetic.array(np.eye(*shape, dtype=int))
+            case "eye" | "embedding":
+                shift = (shape[1] - shape[0]) * (term.value or 0)
+                return arithmetic.array(np.eye(shape[0], shape[1], shift, dtype=int))
             case "zeros":
                 return arithmetic.array(np.zeros(shape, dtype=int))
             case "sum":

@@ -74,9 +74,11 @@ def conclude(
     if failed:
         draft.steps.pop()
         return refuted_by_test(draft, "conclude", failed[0], why)
-    found = _near(statement, showing.suspect) or find_counterexample(
-        statement, example | showing.suspect | suspect
-    )
+    hint = example | showing.suspect | suspect
+    found = _near(statement, showing.suspect) or find_counterexample(statement, hint)
+    if not found and any(symbol.shape or symbol.op == "function" for symbol in hint):
+        # Unlike a number, a hinted matrix is kept in every try.
+        found = find_counterexample(statement, {})
     return _refuted(draft, found) if found else None
 
 
@@ -227,7 +229,7 @@ def _check_example(draft: Draft, statement: Statement, provisos: Sequence[Term])
             detail += f"; “for all” was tried at {UNROLLED} steps or more, or at a few values"
         checker = "floating point" if has_matrices(formulas) else "Arb"
         draft.record(Step("example", text, verdict="holds", checker=checker, detail=detail))
-        return hint | point
+        return hint if has_matrices(formulas) else hint | point
     facts = [fact for fact in AXIOMS.values() if applies_to_calls(fact)]
     if along_runs and model_of(unrolled(formulas, UNROLLED))[0] == "unsat":
         draft.record(

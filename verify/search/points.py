@@ -103,9 +103,13 @@ def has_matrices(formulas: Sequence[Term]) -> bool:
 
 
 def satisfying(
-    formulas: Sequence[Term], hint: Mapping[Term, Term], refuting: bool, tries: int = TRIES
+    formulas: Sequence[Term],
+    hint: Mapping[Term, Term],
+    refuting: bool,
+    tries: int = TRIES,
+    exactly: bool = False,
 ) -> Iterator[Values]:
-    """Values at which the formulas seem true. With matrices, they were tried in floating point."""
+    """Values at which the formulas seem true. Matrices are tried in floats, unless `exactly`."""
     floats, times = has_matrices(formulas), _times(formulas)
     tried: list[Values] = []
     for values in islice(_candidates(formulas, hint, refuting, floats), tries):
@@ -113,7 +117,13 @@ def satisfying(
         if timeless in tried:
             continue
         tried.append(timeless)
-        arithmetic = Floating() if floats else Exact() if len(tried) <= 3 else _Hasty()
+        arithmetic = (
+            Floating()
+            if floats and not exactly
+            else Exact()
+            if len(tried) <= 3 and not floats
+            else _Hasty()
+        )
         with suppress(InputError, NoValueError, NotShown):
             # The last formula is the likeliest to be false, if it denies a conclusion.
             ordered = all_of(*logic.obligations(values), *formulas[:: -1 if refuting else 1])

@@ -1,9 +1,9 @@
 """Counterexamples: found by search, and confirmed by the kernel."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from verify.errors import InputError
@@ -13,7 +13,8 @@ from verify.kernel.evaluation import Evaluation, by_arithmetic
 from verify.kernel.statements import Statement, refute
 from verify.kernel.theorem import NotShown, Theorem, require
 from verify.search.knowledge import Knowledge
-from verify.search.points import TRIES, satisfying
+from verify.search.matching import Values
+from verify.search.points import TRIES, has_matrices, satisfying
 from verify.search.prover import Prover
 from verify.terms.analysis import WHOLE
 from verify.terms.binding import substitute
@@ -22,7 +23,7 @@ from verify.terms.intervals import evaluate, to_ball
 from verify.terms.notation import Notation, written
 from verify.terms.precision import precision
 from verify.terms.printing import show
-from verify.terms.term import ONE, ZERO, Term, free, unnamed
+from verify.terms.term import ONE, ZERO, Term, everywhere_in, free, unnamed
 
 MOST_CONFIRMATIONS = 6
 LONGEST_EXACT = 40
@@ -55,7 +56,13 @@ def find_counterexample(
     statement: Statement, hint: Mapping[Term, Term], tries: int = TRIES
 ) -> Counterexample | None:
     against = [*statement.hypotheses, negation(all_of(*statement.conclusions))]
-    for values in islice(satisfying(against, hint, True, tries), MOST_CONFIRMATIONS):
+    suspects: Iterator[Values] = islice(satisfying(against, hint, True, tries), MOST_CONFIRMATIONS)
+    if tries > 1 and has_matrices(against) and all(p.op != "run" for p in everywhere_in(*against)):
+        # Floating point misses a difference in the fortieth digit.
+        suspects = chain(
+            suspects, satisfying(against, hint, True, MOST_CONFIRMATIONS, exactly=True)
+        )
+    for values in suspects:
         if found := confirmed(statement, values):
             return found
     return None
