@@ -7,7 +7,7 @@ from scipy.linalg import fractional_matrix_power
 from sympy import Matrix, Rational
 
 from verify import InputError
-from verify.claims import equal, unequal
+from verify.claims import equal, function, unequal
 from verify.claims import matrices as M
 from verify.kernel.rewriting import Rewriter, Rule
 from verify.search.draws import Draws
@@ -158,3 +158,8 @@ def test_a_check_names_its_rules_and_its_evidence():
     assert equal([U.T @ U, U], [M.eye(n), U.T]).evidence == "certified"
     two = M.explicit([[2]])
     assert [unequal(left, two).verdict for left in (root, root @ root)] == ["holds", "fails"]
+
+
+def test_a_function_of_each_entry_depends_on_the_entry():
+    f, (u, v) = function("f"), (M.symbol(name, 2) for name in "uv")
+    assert verdict(M.entrywise(f, u), M.entrywise(f, v)) == "fails"

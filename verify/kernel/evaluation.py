@@ -127,6 +127,8 @@ class Evaluation:
     def _apply(self, term: Term) -> Any:
         arithmetic, op = self.arithmetic, term.op
         if op in ("variable", "call") or (isinstance(arithmetic, Symbolic) and op in _OF_LAMBDAS):
+            if not free(term).isdisjoint(self.given):  # it would keep a symbol that has a value
+                raise NoValueError
             return arithmetic.unknown(term, [self._size(size) for size in term.shape])
         if op == "run":
             return self._state(term, self._size(term.args[-1], 0, MOST_STEPS))[term.value]

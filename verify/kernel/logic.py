@@ -191,6 +191,7 @@ def induction(formula: Term, time: Term, first: Theorem, onward: Theorem) -> The
     """The formula at every time, from it at 0 and from "it implies itself at the next time"."""
     require(time.op == "variable" and time.sort[:4] == WHOLE[:4], "this symbol counts no steps")
     _require_arbitrary([time], onward)
+    require(all(time not in free(s) for s in free(formula) - {time}), "a size depends on the time")
     restate(substitute(formula, {time: ZERO}), first)
     restate(implies(formula, substitute(formula, {time: time + ONE})), onward)
     return _derived("induction", formula, first, onward)

@@ -304,8 +304,10 @@ class Proof:
         draft.begin_step(top_level="the conclusion")
         return conclusion.counterexample(draft, draft.formula(*statements), at, why, self._outcomes)
 
-    def cross_check(self, check: Check, why: str = "") -> None:
+    def cross_check(self, check: Check | Step, why: str = "") -> None:
         """An independent test of the claim. It can refute the claim, but is not its evidence."""
+        if isinstance(check, Step) and check.kind == "limit":
+            return  # It was checked, and recorded, when it was made.
         if not isinstance(check, Check):
             raise InputError(f"cross_check takes a check, such as sampled(...), not {check}")
         if outcome := conclusion.cross_check(self._draft, check, why):
