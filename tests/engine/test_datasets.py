@@ -97,6 +97,7 @@ ROWS = 30
 A, B = np.random.default_rng(0).normal(size=(2, ROWS)).round(2)
 TWO, THREE = np.arange(ROWS) % 2, np.arange(ROWS) % 3
 SPECIES, SEX = np.array(["Adelie", "Gentoo", "Chinstrap"])[THREE], np.array(["M", "F"])[TWO]
+DECKS = np.array(["1st", "2nd", "3rd"])[THREE]
 AGES = np.arange(20, 20 + ROWS)
 
 
@@ -163,6 +164,7 @@ def test_a_measurement_is_no_identifier(tmp_path, name, values):
         ({"a": A, "kind": SPECIES, "id": AGES}, SPECIES),
         ({"species": SPECIES, "sex": SEX, "a": A}, SPECIES),
         ({"kind": SPECIES, "a": A}, SPECIES),
+        ({"a": A, "sex": SEX, "deck": DECKS}, DECKS),
         ({"y": THREE, "x": B, "a": A}, THREE),
         ({"sex": SEX, "a": A, "age": AGES}, SEX),
         ({"diagnosis": SEX, "a": A, "children": THREE}, SEX),
@@ -191,3 +193,7 @@ def test_columns_can_be_dropped(tmp_path):
     ):
         with pytest.raises(InputError, match=cause):
             read(tmp_path, columns, **options)
+
+
+def test_a_class_of_one_row_is_pointed_out(tmp_path):
+    assert "'F.' has one row" in read(tmp_path, {"a": A, "y": [*SEX[1:], "F."]}).notes[0]

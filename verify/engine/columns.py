@@ -53,8 +53,12 @@ class Column:
         return all(isinstance(value, float) and value.is_integer() for value in present)
 
     @cached_property
+    def has_fractions(self) -> bool:
+        return any(isinstance(value, float) and not value.is_integer() for value in self.values)
+
+    @cached_property
     def is_identifier(self) -> bool:
-        if any(isinstance(value, float) and not value.is_integer() for value in self.values):
+        if self.has_fractions:
             return False
         if self.words and _ID_WORDS & {self.words[0], self.words[-1]}:
             return True
@@ -74,7 +78,7 @@ class Column:
         # A column of remarks is often blank.
         if 5 * self.cells.count("") > len(self.cells):
             return False
-        discrete = self.is_wordy or self.is_whole
+        discrete = not self.has_fractions
         return classes == 2 or (discrete and are_classes(classes, len(self.cells), discrete))
 
 
@@ -140,7 +144,7 @@ def _is_a_measure(column: Column) -> bool:
     values = column.values.difference(MISSING)
     if 2 * len(values) > len(column.cells):
         return True
-    if column.is_wordy:
+    if not column.is_whole:
         return False
     low, high = float(min(values)), float(max(values))
     return abs(low) > 1 or high - low >= len(values)

@@ -76,7 +76,7 @@ def _from_arrays(
     if not (used := [column for column in columns if column not in dropped]):
         raise InputError(f"--drop leaves {path} no features")
     x = np.ascontiguousarray(x[:, [column.position - 1 for column in used]])
-    return Dataset(x, y, tuple(column.name for column in used), classes)
+    return Dataset(x, y, tuple(column.name for column in used), classes, _lone_classes(y, classes))
 
 
 def _from_table(
@@ -118,7 +118,13 @@ def _from_table(
     x = np.array(table.floats([columns.index(column) for column in features]))
     keys = _label_keys(table, columns.index(labels), labels)
     y, classes = _classes(keys, np.array(labels.cells, object), f"{path}: {labels.name!r}")
-    return Dataset(x, y, tuple(column.name for column in features), classes, tuple(notes))
+    return Dataset(
+        x,
+        y,
+        tuple(column.name for column in features),
+        classes,
+        (*notes, *_lone_classes(y, classes)),
+    )
 
 
 def _chosen(
@@ -164,3 +170,9 @@ def _classes(keys: Array, spellings: Array, name: str) -> tuple[Array, tuple[str
             f"{len(distinct):,} in {len(keys):,} rows: {listed}. --label names the labels"
         )
     return 2.0 * places - 1 if len(distinct) == 2 else places.astype(float), tuple(shown)
+
+
+def _lone_classes(y: Array, classes: tuple[str, ...]) -> tuple[str, ...]:
+    """A mistyped label would otherwise pass as one more class."""
+    lone = np.flatnonzero(np.bincount(y.astype(int)) == 1) if len(classes) > 2 else ()
+    return tuple(f"the class {classes[n][:40]!r} has one row: is it mistyped?" for n in lone[:3])

@@ -23,9 +23,9 @@ def decoded(path: Path, data: bytes) -> str:
     except UnicodeDecodeError:
         text = "\0"
     if "\0" in text:
+        kind = "a NUL byte or an unknown encoding" if found["encoding"] else found["mime_type"]
         raise InputError(
-            f"{path} is binary data ({found['mime_type']}), or text in an unknown encoding: "
-            "save the table as CSV in UTF-8, or as .xlsx"
+            f"{path} holds binary data ({kind}): save the table as CSV in UTF-8, or as .xlsx"
         )
     # Joined files carry marks in the middle.
     return text.replace("\ufeff", "").rstrip("\x1a")
