@@ -44,7 +44,7 @@ notebooks: setup .venv/.with-notebooks
 atlas: .venv/.with-atlas
 	$(BIN)/python benchmarks/atlas.py
 
-BENCHMARKS ?= ledger feasibility region prover engine reproduction symmetry
+BENCHMARKS ?= ledger feasibility region prover engine sweep egop reproduction symmetry
 
 bench: setup .venv/.with-atlas
 	@for name in $(BENCHMARKS); do $(BIN)/python benchmarks/$$name.py || exit; done

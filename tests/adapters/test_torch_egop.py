@@ -282,6 +282,12 @@ def test_a_feature_that_the_samples_lacked_is_still_learnt():
     assert (model[0].weight - before)[:, 0].abs().max() > 1e-2
 
 
+def test_it_works_on_the_parameters_device_and_not_the_default_one():
+    data, model = ten_classes(), mlp()
+    with torch.device("meta"):
+        assert train(model, egop(SGD, lr=0.5)(model, data), data, 100) < 1.5
+
+
 def test_it_follows_a_model_that_changes_its_type():
     (x, y), model = ten_classes(), mlp()
     optimizer = egop(lr=1e-2)(model, (x, y))
@@ -296,6 +302,9 @@ def test_it_warns_where_the_promise_is_void(dtype):
     x, y = ten_classes()
     with pytest.warns(UserWarning, match="4 rows for the 20 inputs"):
         egop()(mlp().to(dtype), (x[:4].to(dtype), y[:4]))
+    late = nn.Sequential(nn.PReLU(), mlp()).to(dtype)
+    with pytest.warns(UserWarning, match="called on the data itself"):
+        egop(params=late[1].parameters())(late, (x.to(dtype), y))
     with pytest.warns(UserWarning, match="eps = 30 dwarfs"):
         egop(eps=30)(mlp().to(dtype), (x.to(dtype), y))
 

@@ -1,3 +1,5 @@
+import shlex
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -131,7 +133,7 @@ def test_an_identifier_is_left_out_with_a_note_unless_it_is_kept(tmp_path, name,
     (note,) = data.notes
     assert "id or index" in note
     if name != "patient_id":
-        kept = read(tmp_path, columns, keep=[note.split("--keep ")[1].split()[0]])
+        kept = read(tmp_path, columns, keep=shlex.split(note.split("--keep ")[1])[:1])
         assert_array_equal(kept.x.T, [values, A, B])
 
 

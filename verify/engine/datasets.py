@@ -1,6 +1,7 @@
 """A user's own samples, from a table, a workbook or an .npz file."""
 
 import hashlib
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -105,7 +106,7 @@ def _from_table(
         if column.is_wordy and column not in kept:
             notes.append(f"{column.name!r} holds no numbers, and was left out")
         elif (column is row_names or column.is_identifier) and column not in kept:
-            flag = f"--keep {column.name if column.name.isidentifier() else column.position}"
+            flag = f"--keep {shlex.quote(column.name)}"
             notes.append(
                 f"{column.name!r} looks like an id or index, and was left out; {flag} keeps it"
             )

@@ -55,7 +55,13 @@ def find_blocks(
             model.zero_grad()
             return [grad.to_dense().cpu().numpy() for grad in grads]
 
-        return search.run(gradient)
+        found = search.run(gradient)
+    if not search.inputs and task.batches[0][0].is_floating_point():
+        found.warnings.append(
+            "no linear or convolutional layer that gets a basis is called on the data itself, so "
+            "equivariance is not promised"
+        )
+    return found
 
 
 def _covered(task: ModelTask, groups: Sequence[Mapping[str, Any]]) -> dict[nn.Parameter, Member]:

@@ -145,9 +145,10 @@ def preserved(model: torch.nn.Module, seed: int = 0) -> Iterator[None]:
 @contextmanager
 def private_randomness(seed: int) -> Iterator[None]:
     """Seed the global generators of PyTorch, NumPy and Python, and put them back afterwards."""
+    kind = getattr(torch.accelerator.current_accelerator(), "type", "cuda")
     python_state, numpy_state = random.getstate(), np.random.get_state()
     try:
-        with torch.random.fork_rng(devices=range(torch.accelerator.device_count())):
+        with torch.random.fork_rng(range(torch.accelerator.device_count()), device_type=kind):
             torch.manual_seed(seed)
             np.random.seed(seed % 2**32)
             random.seed(seed)
