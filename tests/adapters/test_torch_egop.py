@@ -1,6 +1,7 @@
 import copy
 import io
 import warnings
+from pathlib import Path
 
 import pytest
 import torch
@@ -221,6 +222,16 @@ def test_a_resumed_run_equals_the_uninterrupted_one(options, dtype):
     resumed, optimizer = copy.deepcopy((resumed, optimizer))
     train(resumed, optimizer, data, 5)
     assert torch.equal(weights(resumed), weights(model))
+
+
+def test_a_state_of_format_1_still_resumes():
+    saved = torch.load(Path(__file__).parent / "stored" / "egop-1.pt", weights_only=True)
+    model = nn.Linear(4, 2).double()
+    optimizer = egop(seed=5)(model, saved["data"])
+    model.load_state_dict(saved["model"])
+    optimizer.load_state_dict(saved["optimizer"])
+    train(model, optimizer, saved["data"], 3)
+    torch.testing.assert_close(weights(model), saved["three steps later"], atol=1e-10, rtol=0)
 
 
 def test_a_foreign_state_is_refused():

@@ -161,6 +161,7 @@ def test_a_diverged_run_is_no_result(cli):
         ("--set rate=1", "lr, eps"),
         ("--set lr=nan", "lr"),
         ("--set lr=0,01", "lr must be a real number"),
+        ("--optimizer mine.py --set bounds=0,inf", "bounds must be finite"),
         ("--drop id", "--drop needs --data"),
         ("--egop --egop-basis kronecker --egop-literal", "literal"),
         ("--optimizer absent.py:Mine", "no file absent.py"),

@@ -8,8 +8,8 @@ from typing import Any
 from verify.cli.options import split_assignments
 from verify.errors import InputError
 
-_WORDS = {"true": True, "false": False, "none": None, "null": None}
-_NAME = re.compile(r"[A-Za-z_]\w*|.+:[A-Za-z_][\w.]*", re.ASCII)
+_WORDS = {"true": True, "false": False, "none": None, "null": None, "inf": math.inf}
+_NAME = re.compile(r"(?!pi-)[A-Za-z_][\w-]*|.+:[A-Za-z_][\w.]*", re.ASCII)
 _WHOLE_NUMBER = re.compile(r"[-+]?\d{1,18}", re.ASCII)
 _PLAIN_NUMBER = re.compile(r"[-+]?\d{1,20}(\.\d{1,20})?(e[-+]?\d\d?)?", re.ASCII)
 
@@ -46,7 +46,7 @@ def _parse_setting(text: str, name: str) -> Any:
         return _WORDS[text.lower()]
     if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
         return text[1:-1]
-    if _NAME.fullmatch(text) and text.lower() not in ("pi", "nan", "inf"):
+    if _NAME.fullmatch(text) and text.lower() not in ("pi", "nan"):
         return text
     if _WHOLE_NUMBER.fullmatch(text):
         return int(text)

@@ -37,7 +37,13 @@ class TrainingPlan:
 
     def __post_init__(self) -> None:
         settings = dict(self.settings)
-        if not names_user_optimizer(self.optimizer):
+        if names_user_optimizer(self.optimizer):
+            # JSON could not store an infinity.
+            for key, value in settings.items():
+                for item in value if isinstance(value, tuple) else [value]:
+                    if isinstance(item, float):
+                        checks.real(item, key)
+        else:
             settings = settings_of(make_optimizer(self.optimizer, **self.settings))
             if self.egop and "eps" in settings and "eps" not in self.settings:
                 settings["eps"] = EGOP_EPS
