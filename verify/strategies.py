@@ -8,7 +8,7 @@ from typing import Any
 from hypothesis import strategies as st
 
 from verify.engine.networks import Network
-from verify.symmetry import groups
+from verify.symmetry import elements, groups
 from verify.symmetry.groups import Array
 from verify.symmetry.networks import ACTIVATIONS, labelled_points
 from verify.symmetry.trials import LONGEST_SIDE, checked_count, checked_shape
@@ -31,27 +31,29 @@ _DIMENSIONS = st.integers(2, 10)
 
 def rotations(dimension: int | None = None) -> st.SearchStrategy[Array]:
     """Orthogonal matrices of determinant 1. Shrinks to a turn of one plane by 45°."""
-    return st.builds(groups.orthogonal_matrix, _sizes(dimension), _NUMBERS.map(lambda n: 2 * n))
+    return st.builds(elements.orthogonal_matrix, _sizes(dimension), _NUMBERS.map(lambda n: 2 * n))
 
 
 def reflections(dimension: int | None = None) -> st.SearchStrategy[Array]:
     """Orthogonal matrices of determinant −1. Shrinks to a mirror in one plane."""
-    return st.builds(groups.orthogonal_matrix, _sizes(dimension), _NUMBERS.map(lambda n: 2 * n + 1))
+    return st.builds(
+        elements.orthogonal_matrix, _sizes(dimension), _NUMBERS.map(lambda n: 2 * n + 1)
+    )
 
 
 def permutations(dimension: int | None = None) -> st.SearchStrategy[Array]:
     """Permutation matrices. Shrinks to one swap."""
-    return st.builds(groups.permutation_matrix, _sizes(dimension), _NUMBERS)
+    return st.builds(elements.permutation_matrix, _sizes(dimension), _NUMBERS)
 
 
 def signed_permutations(dimension: int | None = None) -> st.SearchStrategy[Array]:
     """Permutation matrices with at least one entry of −1. Shrinks to a quarter turn."""
-    return st.builds(groups.signed_permutation_matrix, _sizes(dimension), _NUMBERS)
+    return st.builds(elements.signed_permutation_matrix, _sizes(dimension), _NUMBERS)
 
 
 def invertible_matrices(dimension: int | None = None) -> st.SearchStrategy[Array]:
     """Matrices that are not orthogonal, of condition number at most 9. Shrinks to one stretch."""
-    return st.builds(groups.invertible_matrix, _sizes(dimension), _NUMBERS)
+    return st.builds(elements.invertible_matrix, _sizes(dimension), _NUMBERS)
 
 
 def translations(shape: tuple[int, int]) -> st.SearchStrategy[Array]:

@@ -8,8 +8,8 @@ from torch.optim.optimizer import required
 
 from verify import InputError
 from verify.symmetry.check import CheckPlan, check
+from verify.symmetry.elements import orthogonal_matrix
 from verify.symmetry.gradients import live_problem, random_gradients
-from verify.symmetry.groups import orthogonal_matrix
 from verify.symmetry.runs import run
 from verify.symmetry.targets import Audition, load_for_test
 from verify.symmetry.trials import Trial, parse_token

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from verify.symmetry.elements import MATRICES, along, side_matrix
 from verify.symmetry.gradients import live_problem
 from verify.symmetry.groups import GROUPS, Transformation
 from verify.symmetry.problems import transform
@@ -44,3 +45,33 @@ def test_rotations_act_as_the_interface_says():
     on_outputs = Transformation((2, 2), quarter, "outputs").point(weights.ravel())
     assert on_inputs.tolist() == [-2, 1, -4, 3]
     assert on_outputs.tolist() == [-3, -4, 1, 2]
+
+
+@pytest.mark.parametrize("kind", ["orthogonal", "permutation", "signed-permutation"])
+@pytest.mark.parametrize("number", [0, 3])
+def test_a_matrix_too_long_to_store_is_of_its_kind(kind, number):
+    long, identity = side_matrix(kind, 600, number), np.eye(600)
+    matrix = along(long, identity, 0)
+    np.testing.assert_allclose(matrix @ matrix.T, identity, atol=1e-13)
+    np.testing.assert_allclose(along(long.T, identity, 0), matrix.T, atol=1e-13)
+    assert (np.count_nonzero(matrix) > 600, matrix.min() < 0) == (
+        kind == "orthogonal",
+        kind != "permutation",
+    )
+    if kind == "orthogonal":
+        assert np.linalg.det(matrix) == pytest.approx((-1) ** number)
+
+
+def test_kernels_and_biases_move_as_in_a_network():
+    kernel, bias = np.arange(24.0).reshape(2, 3, 4), np.array([1.0, 2.0])
+    flat, (outputs, inputs) = (
+        np.append(kernel, bias),
+        (MATRICES["orthogonal"](n, 5) for n in (2, 3)),
+    )
+    for group, wanted in {
+        "input-rotation": (np.einsum("ij,ojk->oik", inputs, kernel), bias),
+        "output-rotation": (np.einsum("po,ojk->pjk", outputs, kernel), outputs @ bias),
+        "transpose": (kernel.transpose(1, 0, 2), bias),
+    }.items():
+        moved = GROUPS[group].element(kernel.shape, 5, 1.0).point(flat)
+        np.testing.assert_allclose(moved, np.append(*wanted))

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from verify.engine.arrays import flatten
-from verify.symmetry.groups import LONGEST_HAAR_SIDE, Array, Shape, haar_matrix
+from verify.symmetry.elements import LONGEST_HAAR_SIDE, haar_matrix
+from verify.symmetry.groups import Array, Shape
 from verify.symmetry.problems import FlatLoss, TrialProblem, check_dense, split
 from verify.symmetry.trials import Trial
 

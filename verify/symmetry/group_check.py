@@ -155,19 +155,23 @@ class GroupCheck:
         ]
         if any(map(self._fails, fill)):
             return
-        further = self.testbed.further_trials(self.tested, seed)
-        any(self._adds_something(trial) and self._fails_if_it_runs(trial) for trial in further)
+        for trial in self.testbed.further_trials(self.tested, seed):
+            if (useful := self._useful_part(trial)) and self._fails_if_it_runs(useful):
+                return
 
-    def _adds_something(self, trial: Trial) -> bool:
+    def _useful_part(self, trial: Trial) -> Trial | None:
+        """What is left to learn from a further trial, after those that were run."""
         if any(replace(t, steps=trial.steps) == trial and t.steps > trial.steps for t in self.done):
-            return False
+            return None
         fragile = {c.trial.source for c in self.done.values() if is_fragile(c)}
         # Where rounding picks the vectors of a null space, exact zeros leave that choice to a
         # solver's conventions. It is the same defect, and no violation of the rule itself.
-        if trial.source == "sparse":
-            return "low-rank" not in fragile
+        if trial.source == "sparse" and "low-rank" in fragile:
+            return None
         # Runs that rounding parts early can show nothing later, and large ones are slow.
-        return not fragile or self._is_small(trial) or trial.steps <= SHORT_STEPS
+        if fragile and not self._is_small(trial):
+            return replace(trial, steps=min(trial.steps, SHORT_STEPS))
+        return trial
 
     def _trials_at_thresholds(self) -> list[Trial]:
         """Between a gradient size at which it moves and one at which it stops lies a threshold.

@@ -10,6 +10,7 @@ from verify.engine.arrays import flatten, real_array, unflatten
 from verify.engine.losses import LOSSES
 from verify.engine.networks import Network
 from verify.errors import InputError
+from verify.symmetry.elements import along
 from verify.symmetry.groups import Array, Group, Shape, Transformation
 from verify.symmetry.problems import WHOLE_LOSS, FlatLoss, Pair, Reading, TrialProblem, check_dense
 from verify.symmetry.runs import FLOAT64, OptimizerUnderTest
@@ -104,8 +105,8 @@ def labelled_points(rows: int, inputs: int, seed: int) -> tuple[Array, Array]:
 
 def _network_pair(training: Training, trial: Trial, element: Transformation) -> Pair:
     """The second problem is not derived from the first: it trains on the turned data."""
-    assert element.matrix is not None
     rotation = element.matrix
+    assert rotation is not None
     rng = np.random.default_rng([trial.seed, 6])
     # Seeds count through the depths, the activations and the losses, so seed 0 is the simplest.
     deeper = tuple(rng.integers(2, 5, trial.seed % 3).tolist())
@@ -160,7 +161,7 @@ def _network_pair(training: Training, trial: Trial, element: Transformation) -> 
             if not len(points):
                 return Reading(0.0, 0.0, 0)
             outputs = network.forward(params, points)
-            gap = np.abs(network.forward(turned, points @ rotation.T) - outputs).max()
+            gap = np.abs(network.forward(turned, along(rotation, points, 1)) - outputs).max()
             floor = max(np.abs(network.forward(other, points) - outputs).max() for other in shaken)
             return Reading(float(gap / size), float(floor / size + FLOAT64), len(points))
 
@@ -169,7 +170,11 @@ def _network_pair(training: Training, trial: Trial, element: Transformation) -> 
 
     identity = Transformation(trial.shape)
     return Pair(
-        problem(x, identity), problem(x @ rotation.T, element), element, _names(network), observe
+        problem(x, identity),
+        problem(along(rotation, x, 1), element),
+        element,
+        _names(network),
+        observe,
     )
 
 

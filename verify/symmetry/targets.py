@@ -259,8 +259,9 @@ def _build(factory: Any, settings: Mapping[str, Any]) -> Any:
 def _is_pair(thing: Any) -> bool:
     if not all(callable(getattr(thing, method, None)) for method in ("init", "update")):
         return False
-    # A class whose functions take `self` is a factory of pairs.
-    return "self" not in arguments_of(thing.init)
+    # A class whose functions take an instance is a factory of pairs.
+    needed = [name for name in arguments_of(thing.init) if name not in default_settings(thing.init)]
+    return not (isinstance(thing, type) and len(needed) > 1)
 
 
 def _is_from(thing: object, library: str) -> bool:

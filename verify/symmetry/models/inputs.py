@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from verify.errors import InputError
-from verify.symmetry.groups import Array, Group, along
+from verify.symmetry.elements import along
+from verify.symmetry.groups import Array, Group
 from verify.symmetry.models.base import Model, Values, listing
 from verify.symmetry.models.symmetries import Action, Move
 from verify.symmetry.trials import LONGEST_SIDE, shape_text

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from verify.errors import InputError
-from verify.symmetry.groups import MATRICES, Array, along
+from verify.symmetry.elements import MATRICES, along
+from verify.symmetry.groups import Array
 from verify.symmetry.models.base import Model, listing
 from verify.symmetry.runs import blamed_on
 from verify.symmetry.trials import LONGEST_SIDE, checked_count, shape_text

@@ -8,7 +8,8 @@ import numpy as np
 from verify.engine.arrays import flatten
 from verify.errors import InputError
 from verify.symmetry.comparison import BothRuns
-from verify.symmetry.groups import MATRICES, Array, listed
+from verify.symmetry.elements import MATRICES, listed
+from verify.symmetry.groups import Array
 from verify.symmetry.models.base import Model, ModelCopy, ModelState, Values
 from verify.symmetry.models.symmetries import Action
 from verify.symmetry.problems import Disturbance, FlatLoss, Pair, TrialProblem, check_dense, split
