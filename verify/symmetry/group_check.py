@@ -130,34 +130,30 @@ class GroupCheck:
             return
         # Hypothesis draws what the sweep leaves over, and a share of even a few trials.
         share = min(count // 3, DEFAULT_TRIALS - len(trials.SWEEP))
-        drawn = max(
-            count - len(trials.SWEEP), 0 if trials.MODEL_SOURCE in self.space.sources else share
-        )
+        drawn = max(count - len(trials.SWEEP), share)
         if drawn and search.can_use_hypothesis():
             search.explore(self.space, drawn, seed, self._fails)
-        if self._violation() or any(
-            map(self._fails, self.space.sweep(count - len(self.done), seed))
-        ):
+        swept = self.space.sweep(count - len(self.done), seed)
+        if self._violation() or any(map(self._fails, swept)):
             return
         for trial in self._trials_at_thresholds():
             # They only look for a violation, and have no vote in any other verdict.
             if self._fails(trial):
                 return
             del self.done[trial]
-        # A shape that met only extreme gradients has not shown its own verdict yet.
-        shapes = {trial.shape for trial in self.done} - {
-            c.trial.shape for c in _agreed(self.done.values())
-        }
-        fill = [
-            self.space.ordinary(shape, seed)
-            for shape in sorted(shapes)
-            if len(self.space.shapes) > 1
-        ]
-        if any(map(self._fails, fill)):
+        if any(map(self._fails, self._trials_at_silent_shapes())):
             return
         for trial in self.testbed.further_trials(self.tested, seed):
             if (useful := self._useful_part(trial)) and self._fails_if_it_runs(useful):
                 return
+
+    def _trials_at_silent_shapes(self) -> list[Trial]:
+        """A shape that met only extreme gradients has not shown a verdict of its own yet."""
+        agreeing = {comparison.trial.shape for comparison in _agreed(self.done.values())}
+        silent = sorted({trial.shape for trial in self.done} - agreeing)
+        if len(self.space.shapes) == 1:
+            return []
+        return [self.space.ordinary(shape, self.sampling.seed) for shape in silent]
 
     def _useful_part(self, trial: Trial) -> Trial | None:
         """What is left to learn from a further trial, after those that were run."""
@@ -210,10 +206,10 @@ class GroupCheck:
     def _at_its_real_precision(self, violation: Comparison | None) -> OptimizerUnderTest | None:
         """The optimizer anew, if narrow floats that only some trials meet explain what was seen."""
         tested = self.tested
-        doubtful = {
-            c.trial.shape: c for c in self.done.values() if c.finding is Finding.VIOLATED
-        } or {c.trial.shape: c for c in self.done.values() if is_fragile(c)}
-        for comparison in doubtful.values():
+        violated = [c for c in self.done.values() if c.finding is Finding.VIOLATED]
+        doubtful = violated or filter(is_fragile, self.done.values())
+        # One trial of each shape is watched.
+        for comparison in {c.trial.shape: c for c in doubtful}.values():
             if tested.promote is not None:
                 problem = self.testbed.pair(tested, comparison.trial).transformed
                 with suppress(InputError):

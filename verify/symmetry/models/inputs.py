@@ -17,6 +17,7 @@ from verify.symmetry.elements import along
 from verify.symmetry.groups import Array, Group
 from verify.symmetry.models.base import Model, Values, listing
 from verify.symmetry.models.symmetries import Action, Move
+from verify.symmetry.runs import blamed_on
 from verify.symmetry.trials import LONGEST_SIDE, shape_text
 
 MOST_PLANES = 64
@@ -40,7 +41,8 @@ class _Features:
 def on_inputs(model: Model, group: Group) -> Action:
     """The group's action on the data, and on the layers that read it."""
     assert group.kind is not None
-    inputs = np.asarray(model.state.batches[0][0])
+    with blamed_on(f"{group.name} on these inputs"):
+        inputs = np.asarray(model.state.batches[0][0])
     if inputs.dtype != float or inputs.ndim < 2:
         raise _asking(model, group, "the inputs are not rows of real features")
     shape = inputs.shape
