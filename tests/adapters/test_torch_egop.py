@@ -1,6 +1,7 @@
 import copy
 import io
 import warnings
+from pathlib import Path
 
 import pytest
 import torch
@@ -223,6 +224,16 @@ def test_a_resumed_run_equals_the_uninterrupted_one(options, dtype):
     assert torch.equal(weights(resumed), weights(model))
 
 
+def test_a_state_of_format_1_still_resumes():
+    saved = torch.load(Path(__file__).parent / "stored" / "egop-1.pt", weights_only=True)
+    model = nn.Linear(4, 2).double()
+    optimizer = egop(seed=5)(model, saved["data"])
+    model.load_state_dict(saved["model"])
+    optimizer.load_state_dict(saved["optimizer"])
+    train(model, optimizer, saved["data"], 3)
+    torch.testing.assert_close(weights(model), saved["three steps later"], atol=1e-10, rtol=0)
+
+
 def test_a_foreign_state_is_refused():
     data, model = ten_classes(), mlp()
     optimizer = egop()(model, data)
@@ -282,6 +293,12 @@ def test_a_feature_that_the_samples_lacked_is_still_learnt():
     assert (model[0].weight - before)[:, 0].abs().max() > 1e-2
 
 
+def test_it_works_on_the_parameters_device_and_not_the_default_one():
+    data, model = ten_classes(), mlp()
+    with torch.device("meta"):
+        assert train(model, egop(SGD, lr=0.5)(model, data), data, 100) < 1.5
+
+
 def test_it_follows_a_model_that_changes_its_type():
     (x, y), model = ten_classes(), mlp()
     optimizer = egop(lr=1e-2)(model, (x, y))
@@ -296,6 +313,9 @@ def test_it_warns_where_the_promise_is_void(dtype):
     x, y = ten_classes()
     with pytest.warns(UserWarning, match="4 rows for the 20 inputs"):
         egop()(mlp().to(dtype), (x[:4].to(dtype), y[:4]))
+    late = nn.Sequential(nn.PReLU(), mlp()).to(dtype)
+    with pytest.warns(UserWarning, match="called on the data itself"):
+        egop(params=late[1].parameters())(late, (x.to(dtype), y))
     with pytest.warns(UserWarning, match="eps = 30 dwarfs"):
         egop(eps=30)(mlp().to(dtype), (x.to(dtype), y))
 

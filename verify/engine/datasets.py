@@ -1,6 +1,7 @@
 """A user's own samples, from a table, a workbook or an .npz file."""
 
 import hashlib
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -76,7 +77,7 @@ def _from_arrays(
     if not (used := [column for column in columns if column not in dropped]):
         raise InputError(f"--drop leaves {path} no features")
     x = np.ascontiguousarray(x[:, [column.position - 1 for column in used]])
-    return Dataset(x, y, tuple(column.name for column in used), classes)
+    return Dataset(x, y, tuple(column.name for column in used), classes, _lone_classes(y, classes))
 
 
 def _from_table(
@@ -105,7 +106,7 @@ def _from_table(
         if column.is_wordy and column not in kept:
             notes.append(f"{column.name!r} holds no numbers, and was left out")
         elif (column is row_names or column.is_identifier) and column not in kept:
-            flag = f"--keep {column.name if column.name.isidentifier() else column.position}"
+            flag = f"--keep {shlex.quote(column.name)}"
             notes.append(
                 f"{column.name!r} looks like an id or index, and was left out; {flag} keeps it"
             )
@@ -118,7 +119,13 @@ def _from_table(
     x = np.array(table.floats([columns.index(column) for column in features]))
     keys = _label_keys(table, columns.index(labels), labels)
     y, classes = _classes(keys, np.array(labels.cells, object), f"{path}: {labels.name!r}")
-    return Dataset(x, y, tuple(column.name for column in features), classes, tuple(notes))
+    return Dataset(
+        x,
+        y,
+        tuple(column.name for column in features),
+        classes,
+        (*notes, *_lone_classes(y, classes)),
+    )
 
 
 def _chosen(
@@ -164,3 +171,9 @@ def _classes(keys: Array, spellings: Array, name: str) -> tuple[Array, tuple[str
             f"{len(distinct):,} in {len(keys):,} rows: {listed}. --label names the labels"
         )
     return 2.0 * places - 1 if len(distinct) == 2 else places.astype(float), tuple(shown)
+
+
+def _lone_classes(y: Array, classes: tuple[str, ...]) -> tuple[str, ...]:
+    """A mistyped label would otherwise pass as one more class."""
+    lone = np.flatnonzero(np.bincount(y.astype(int)) == 1) if len(classes) > 2 else ()
+    return tuple(f"the class {classes[n][:40]!r} has one row: is it mistyped?" for n in lone[:3])
