@@ -9,7 +9,7 @@ from verify.ledger.discovery import ledger_from_file
 HEADER = """\
 import functools, sympy
 from sympy import And, Eq, Equivalent, Implies, Not, Or, Or as either
-from verify.claims import claim, sampled
+from verify.claims import claim, matrices, sampled
 x, y = sympy.symbols("x y", real=True)
 """
 CLAIMS = """
@@ -52,6 +52,7 @@ def check(tmp_path):
         ("", "proof.assume(x == 0 or x > 1)"),
         ("", "proof.assume(Or(\n    x > 1,\n    x == 0,\n))"),
         ("", "z = proof.let('z', x + 1)\nproof.assume(Or(z == 1, x > 1))"),
+        ("A = matrices.symbol('A', 2, 2)", "proof.assume(Or(A == A.T, x > 1))"),
         ("", "zero = x == 0\nproof.assume(Or(zero, x > 1))"),
         ("", "some = x > 1\nsome |= x == 0\nproof.assume(some)"),
         ("", "proof.assume(Or(x > 1, *[x == k for k in range(2)]))"),
