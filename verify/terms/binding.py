@@ -1,6 +1,7 @@
 """Lambdas, calls and substitution. Substituting never evaluates, and never captures a variable."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from verify.errors import InputError
 from verify.terms.polynomials import canonical
@@ -66,7 +67,8 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     for part in steps(term, untouched) if values else ():
         args = [done.get(arg, arg) for arg in part.args]
         if part.op == "lambda":
-            done[part] = _lambda_after(part, values)
+            inside = tuple(pair for pair in values.items() if pair[0] in free(part))
+            done[part] = _lambda_after(part, inside)
             continue
         sort = _sort_after(part.sort, values)
         if part.op == "call":
@@ -89,9 +91,9 @@ def _sort_after(sort: Sort, values: Mapping[Term, Term]) -> Sort:
     return sort._replace(shape=tuple(canonical(substitute(size, values)) for size in sort.shape))
 
 
-def _lambda_after(function: Term, values: Mapping[Term, Term]) -> Term:
-    parameters, body = function.value
-    inner = {old: new for old, new in values.items() if old in free(function)}
+@lru_cache(maxsize=4096)
+def _lambda_after(function: Term, values: tuple[tuple[Term, Term], ...]) -> Term:
+    (parameters, body), inner = function.value, dict(values)
     taken = {symbol.value for new in inner.values() for symbol in free(new)}
     taken |= {symbol.value for symbol in free(function) if symbol not in inner}
     for parameter in parameters:
