@@ -133,3 +133,9 @@ def look_alike(first: Term, second: Term) -> bool:
     return bool(comparable) and all(
         math.isclose(a, b, rel_tol=1e-7, abs_tol=1e-13) for a, b in comparable
     )
+
+
+def look_different(first: Term, second: Term) -> bool:
+    """Whether they differ by far more than rounding usually explains."""
+    pairs = zip(fingerprint(first), fingerprint(second), strict=True)
+    return any(abs(a - b) > 1e-4 * max(abs(a), abs(b), 1) for a, b in pairs)

@@ -14,7 +14,7 @@ from verify.kernel.limits import take_limit
 from verify.kernel.smt import by_smt
 from verify.kernel.theorem import NotShown, Theorem, require
 from verify.search import knowledge as rules
-from verify.search.floats import look_alike
+from verify.search.floats import look_alike, look_different
 from verify.search.knowledge import Hints, Knowledge, is_weak, split
 from verify.search.matching import instances, parts_of
 from verify.search.matrix_steps import matrix_attempts
@@ -105,7 +105,8 @@ class Prover:
         if unfolded := self._unfoldings(goal):
             yield lambda: self.by_equations(goal, unfolded)
         is_real = goal.op in RELATIONS and goal.args[0].sort.base == "real"
-        if is_real and goal.op == "=":
+        is_equation = is_real and goal.op == "="
+        if may_be_identity := is_equation and not look_different(*goal.args):
             yield lambda: by_algebra(goal)
         if slopes := [part for part in parts_of(goal) if part.op == "derivative"]:
             yield lambda: self.by_equations(goal, [self._slope(part) for part in slopes])
@@ -122,6 +123,9 @@ class Prover:
             again = replace(self, rewrites=self.rewrites - 1)
             yield lambda: again.by_equations(goal, self._cited_equations())
             yield lambda: again.by_equations(goal, again._equal_lambdas(goal))
+        if is_equation and not may_be_identity:
+            # Rounding can make the sides of an identity look different.
+            yield lambda: by_algebra(goal)
 
     def _of_constants(self, goal: Term, truth: bool) -> Iterator[Attempt]:
         if not truth:
