@@ -157,7 +157,7 @@ def counterexample(
             found.theorem,
             reason,
             found.witness() or {"at": "every value"},
-            found.sides(),
+            found.sides(block.knowledge),
         )
     )
 

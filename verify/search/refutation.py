@@ -1,6 +1,6 @@
 """Counterexamples: found by search, and confirmed by the kernel."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -41,15 +41,24 @@ class Counterexample:
     def witness(self) -> dict[str, str]:
         return as_witness(self.values)
 
-    def sides(self) -> dict[str, str]:
-        """Both sides of the first relation that is false at the values."""
+    def sides(self, known: Iterable[Theorem] = ()) -> dict[str, str]:
+        """Both sides of the first relation that is false at the values.
+
+        Equations among the `known` theorems give values to means and derivatives.
+        """
         formula = substitute(all_of(*self.statement.conclusions), self.values)
+        if closed_forms := [each for each in known if _gives_a_value(each.conclusion)]:
+            formula = logic.replace(formula, *closed_forms).conclusion.args[1]
         while formula.op in ("and", "or", "not", "implies", "named") and formula.args:
             false = (p for p in formula.args if formula.op == "and" and _truth(p) is not True)
             formula = next(false, formula.args[formula.op == "implies"])
         if formula.op not in (*RELATIONS, "iff"):
             return {"left": written(formula), "right": "true"}
         return dict(zip(("left", "right"), map(_value_text, formula.args), strict=True))
+
+
+def _gives_a_value(formula: Term) -> bool:
+    return formula.op == "=" and unnamed(formula.args[0]).op in ("derivative", "normal mean")
 
 
 def find_counterexample(
