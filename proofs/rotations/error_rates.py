@@ -6,7 +6,7 @@ from typing import Any
 import sympy
 from sympy import And, Eq, Expr, Implies, Matrix, Rational, Symbol, cos, exp, log, pi, sin, sqrt
 
-from proofs.rotations.half_planes import above, reached, use_half_plane
+from proofs.rotations.half_planes import reached, use_half_plane
 from proofs.rotations.notation import EQ19, UNIT_OUTER_WEIGHT
 from proofs.rotations.population import COINS, expectation, loss_gradient, sample, shift_of
 from verify.claims import Phi, Proof, claim, define, for_all, put, sequence, tends_to, time

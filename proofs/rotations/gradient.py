@@ -1,7 +1,7 @@
 """Lemma 3, the population gradient, and its entries as Eqs. 40 and 41 group them."""
 
 import sympy
-from sympy import Eq, Expr, Matrix, Ne
+from sympy import Eq, Ne
 
 from proofs.rotations.notation import (
     CLUSTER_NAMES,
@@ -46,12 +46,8 @@ def population_gradient(proof: Proof) -> None:
     )
 
 
-def _grouped(proof: Proof, factor: Expr) -> Matrix:
-    return -sigma * a * field_in_sums(name_neuron(proof), factor)
-
-
 def _prove_entry(proof: Proof, index: int) -> None:
-    grouped = _grouped(proof, sympy.S.Half)[index]
+    grouped = -sigma * a * field_in_sums(name_neuron(proof))[index]
     proof.conclude(Eq(loss_gradient(w1, w2)[index], grouped), using=[proof.use("lemma3-field")])
 
 

@@ -16,15 +16,15 @@ from proofs.rotations.half_planes import (
     use_sum,
 )
 from proofs.rotations.mixture import m1, m2
-from proofs.rotations.notation import NONZERO_WEIGHT, entrywise, name_neuron
+from proofs.rotations.notation import entrywise, name_neuron
 from proofs.rotations.population import (
     COINS,
+    Quantity,
     centre,
     expectation,
     loss_gradient,
     named_sample,
     sample,
-    shift_of,
 )
 from verify.claims import Phi, Proof, Step, claim, facts, function, normal_mean, phi
 from verify.mixture.model import (
@@ -95,22 +95,31 @@ def noise_splits_into_independent_parts(proof: Proof) -> None:
 @claim("eq24", source="Eq. 24")
 def gradient_is_a_sum_over_clusters(proof: Proof) -> None:
     """The gradient is −a·U(γ) times the clusters' mean of y·E[x; the neuron is active]."""
-    proof.assume(NONZERO_WEIGHT)
+    neuron = name_neuron(proof)
     # Only the sign of ⟨w̄, x⟩ matters, so w need not be scaled.
     turned = rotation(gamma).T * weights
-    steps = [proof.use("lemma3-field")]
-    for label, coin in CLUSTER_COINS:
-        x, z = sample(label, coin, 0), shift_of(label, coin, weights, norm)
-        steps += [use_half_plane(proof, label * e, turned.dot(x), sigma * norm, z) for e in x]
-    means = [
-        proof.let(
-            f"M_{i + 1}", expectation(lambda x, y, i=i: y * x[i] * reached(turned.dot(x)), angle=0)
-        )
-        for i in range(2)
-    ]
-    proof.conclude(
-        *entrywise(loss_gradient(w1, w2), -a * rotation(gamma) * Matrix(means)), using=steps
+
+    def pull(index: int) -> Quantity:
+        return lambda x, label: label * x[index] * reached(turned.dot(x))
+
+    means, closed_forms = [], []
+    for index, along in enumerate(neuron.direction):
+        steps, values = [], []
+        for (label, coin), z in zip(CLUSTER_COINS, neuron.alignments, strict=True):
+            x = sample(label, coin, 0)
+            found = use_half_plane(proof, label * x[index], turned.dot(x), sigma * norm, z)
+            values.append(label * (centre(label, coin)[index] * Phi(z) + sigma * along * phi(z)))
+            partial = normal_mean(pull(index)(named_sample(label, coin, 0), label), NOISE)
+            steps.append(proof.show(Eq(partial, values[-1]), using=[found]))
+        means.append(proof.let(f"M_{index + 1}", expectation(pull(index), angle=0)))
+        weighted = (c.probability * value for c, value in zip(clusters(), values, strict=True))
+        closed_forms.append(proof.let(f"C_{index + 1}", sum(weighted)))
+        proof.show(Eq(means[-1], closed_forms[-1]), using=steps)
+    gradient = loss_gradient(w1, w2)
+    closed = proof.use(
+        "lemma3-field", *entrywise(gradient, -a * rotation(gamma) * Matrix(closed_forms))
     )
+    proof.conclude(*entrywise(gradient, -a * rotation(gamma) * Matrix(means)), using=[closed])
 
 
 @claim("eq25", source="Eq. 25")
