@@ -73,7 +73,8 @@ def test_a_lost_branch_is_an_error_that_names_its_line(check, module, body):
     (line,) = (n for n, text in enumerate(lines, start=1) if "==" in text or "!=" in text)
     assert result.verdict == "undecided"
     assert f"at line {line}, " in result.reason
-    assert ("write Ne(" if "!=" in body else "write Eq(") in result.reason
+    relation = "equal" if "matrices" in module else "Ne" if "!=" in body else "Eq"
+    assert f"write {relation}(" in result.reason
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from typing import Any
 import sympy
 
 from verify.ledger.claim import Claim
+from verify.ledger.values import Matrix
 
 _CONNECTIVES = {"And", "Or", "Not", "Implies", "Equivalent", "Xor", "Nand", "Nor", "ITE"}
 _TAKE_CONDITIONS = {*_CONNECTIVES, "Piecewise"}
@@ -46,7 +47,7 @@ def misused_equality(claim: Claim) -> Iterator[list[str]]:
                 place = next(islice(caller.f_code.co_positions(), caller.f_lasti // 2, None))
                 operands = [frame.f_locals.get(name) for name in frame.f_code.co_varnames[:2]]
                 if place in file.suspects and any(map(_is_symbolic, operands)):
-                    complaints.append(_complaint(file.suspects[place]))
+                    complaints.append(_complaint(file.suspects[place], operands[0]))
 
     previous = sys.getprofile()
     sys.setprofile(watch)
@@ -68,8 +69,9 @@ def _is_symbolic(value: object) -> bool:
     return is_term and not isinstance(value, sympy.Rational)
 
 
-def _complaint(comparison: ast.Compare) -> str:
-    relation = "Ne" if isinstance(comparison.ops[0], ast.NotEq) else "Eq"
+def _complaint(comparison: ast.Compare, operand: object) -> str:
+    relations = ("equal", "unequal") if isinstance(operand, Matrix) else ("Eq", "Ne")
+    relation = relations[isinstance(comparison.ops[0], ast.NotEq)]
     sides = f"{ast.unparse(comparison.left)}, {ast.unparse(comparison.comparators[0])}"
     return (
         f"at line {comparison.lineno}, Python turns `{ast.unparse(comparison)}` into True or False "

@@ -46,6 +46,10 @@ class Runner:
         self.ledger = ledger
         self._timeout = timeout
         self._jobs = jobs
+        self._too_long = f"it did not finish within its timeout of {timeout:g} s"
+        if second_solver:
+            # cvc5 can overrun its own limit.
+            self._too_long += ", which includes the second solver's time"
         self._check: CheckClaim = partial(_check_twice, timeout) if second_solver else _check
         self._isolated = isolated and can_serve(ledger)
         self._schedule = Schedule(remember=timeout == DEFAULT_TIMEOUT and not second_solver)
@@ -58,7 +62,7 @@ class Runner:
     ) -> list[ClaimResult]:
         wanted, schedule = list(tasks), self._schedule
         schedule.add(wanted)
-        crew = _Crew(self.ledger, schedule, self._check, self._timeout, self._jobs)
+        crew = _Crew(self.ledger, schedule, self._check, self._timeout, self._too_long, self._jobs)
         try:
             while len(found := list(filter(None, map(schedule.result, wanted)))) < len(wanted):
                 on_progress(len(found) / len(wanted))
@@ -126,10 +130,16 @@ class _Crew:
     """The worker processes of one run."""
 
     def __init__(
-        self, ledger: Ledger, schedule: Schedule, check: CheckClaim, timeout: float, jobs: int
+        self,
+        ledger: Ledger,
+        schedule: Schedule,
+        check: CheckClaim,
+        timeout: float,
+        too_long: str,
+        jobs: int,
     ) -> None:
         self._ledger, self._schedule, self._check = ledger, schedule, check
-        self._timeout, self._most_running = timeout, jobs
+        self._timeout, self._too_long, self._most_running = timeout, too_long, jobs
         self._jobs: list[_Job] = []
         self._idle: list[Worker] = []
 
@@ -143,7 +153,7 @@ class _Crew:
             if job.worker.connection in ready:
                 self._listen(job)
             if job in self._running() and time.monotonic() > job.deadline:
-                self._stop(job, f"it did not finish within its timeout of {self._timeout:g} s")
+                self._stop(job, self._too_long)
 
     def dismiss(self) -> None:
         for worker in (*self._idle, *(job.worker for job in self._jobs)):
