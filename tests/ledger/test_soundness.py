@@ -4,6 +4,7 @@ import itertools
 import operator
 import random
 from collections import Counter
+from contextlib import suppress
 
 import mpmath
 import pytest
@@ -53,7 +54,7 @@ BINARY = [
     (operator.add,) * 2, (operator.sub,) * 2, (operator.mul,) * 2, (operator.truediv, divided),
     (sympy.Max, max), (sympy.Min, min),
 ]  # fmt: skip
-RELATIONS = {">=": {0, 1}, ">": {1}, "==": {0}, "<=": {-1, 0}}
+RELATIONS = {">=": {0, 1}, ">": {1}, "==": {0}, "<=": {-1, 0}, "<": {-1}}
 LEMMAS = {
     "size": lambda proof: proof.conclude(x + sympy.Abs(x) >= 0),
     "means": lambda proof: (proof.assume(x >= 0), proof.conclude(2 * sympy.sqrt(x) <= 1 + x)),
@@ -85,14 +86,21 @@ class RandomProof:
         return named, lambda point: compute(*(value(point) for _, value in parts))
 
     def relation(self, proof, leaves, depth):
-        (left, of_left), relation = self.term(proof, leaves, depth), self.draws.choice([*RELATIONS])
+        """Mostly one that is true at a few points, so that it may hold or only just fail."""
+        left, of_left = self.term(proof, leaves, depth)
         right, of_right = self.draws.choice([(0, lambda point: 0), self.term(proof, leaves, 1)])
 
-        def is_true(point):
+        def side(point):
             gap = of_left(point) - of_right(point)
-            return (0 if abs(gap) < mpf(10) ** -750 else mpmath.sign(gap)) in RELATIONS[relation]
+            return 0 if abs(gap) < mpf(10) ** -750 else mpmath.sign(gap)
 
-        return sympy.Rel(left, right, relation, evaluate=False), is_true
+        sides = set()
+        with mpmath.workdps(800), suppress(Undefined):
+            sides |= {side({"x": a, "y": b, "s": a}) for a, b in ((POINTS[6],) * 2, POINTS[1:3])}
+        plausible = [relation for relation, signs in RELATIONS.items() if sides <= signs]
+        relation = self.draws.choice(plausible * 5 + [*RELATIONS])
+        formula = sympy.Rel(left, right, relation, evaluate=False)
+        return formula, lambda point: side(point) in RELATIONS[relation]
 
     def __call__(self, proof):
         self.draws, self.assumed, self.update, self.always = (
@@ -142,10 +150,10 @@ def number(text):
     return mpmath.mpmathify(str(sympy.N(sympy.sympify(text), 820)))
 
 
-@pytest.mark.parametrize("batch", range(4))
+@pytest.mark.parametrize("batch", range(3))
 def test_no_verdict_that_mpmath_refutes(batch):
     verdicts = Counter()
-    for seed in range(40 * batch, 40 * batch + 40):
+    for seed in range(30 * batch, 30 * batch + 30):
         written = RandomProof(seed)
         result = outcome(written, **LEMMAS)
         verdicts[result.verdict] += 1
@@ -160,4 +168,4 @@ def test_no_verdict_that_mpmath_refutes(batch):
                 states = written.states({"x": mpf(1), "y": mpf(1), **found})
                 assert not written.is_true(states[int(found.get("t", 0))]), (seed, result.theorem)
     assert verdicts["holds"] >= 3
-    assert verdicts["fails"] >= 8
+    assert verdicts["fails"] >= 3

@@ -7,7 +7,7 @@ from pathlib import Path
 from verify.errors import InputError
 
 # With more code pages on offer, chardet takes short Western tables for Greek or Cyrillic.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 # It would take a table that starts with "BMI" for a bitmap, and DOS's final Ctrl-Z for binary data.
 _MISLEADING_START = re.compile(rb"[A-Z]{2}")
 
