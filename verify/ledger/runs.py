@@ -43,11 +43,17 @@ def induction(
         ):
             proved.append(draft.shown[-1])
 
+    before = draft.knowledge.copy()
     with draft.inside([invariant]) as block:
         yield
         draft.begin_step()
         show_at("next step", time + ONE)
+    # What follows from the invariant cannot help to start it, and would slow the search.
+    after, draft.blocks[-1].knowledge = draft.knowledge, before
     show_at("first step", ZERO)
+    draft.blocks[-1].knowledge = after
+    for first in proved[1:]:
+        after.learn(first)
     if len(proved) == 2:
         onward = draft.exported(block, proved[0], [invariant])
         always = draft.knowledge.learn(logic.induction(invariant, time, proved[1], onward))
