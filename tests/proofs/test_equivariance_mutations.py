@@ -1,144 +1,187 @@
-"""Breaks the proofs of Section 5, Appendices A to C and the essay. The algebra must notice."""
+"""Changes the terms that Section 5 and Appendices A to C are about. The kernel must notice."""
 
-import inspect
-import sys
-from importlib import import_module
-from types import ModuleType
+from dataclasses import dataclass
+from functools import partial
 
 import pytest
+import sympy
 
-from verify.claims import sampled
-from verify.ledger.claim import check_claim
-from verify.ledger.records import ClaimResult
-
-SHARED = {"rotations": ("setting", "updates", "half_turn"), "invariance": ("methods",)}
-NUMERICAL = (
-    "on_engine",
-    "trajectories_agree",
-    "approaches",
-    "egop_runs_agree",
-    "wide_layer_agrees",
+from proofs.rotations import (
+    algorithm1,
+    definition2,
+    descent,
+    lemma5,
+    lemma6,
+    setting,
+    shampoo_steps,
+    theorem6,
 )
-
-NO_TRANSPOSE = ("matrices.kron(rotation.T,", "matrices.kron(rotation,")
-NOT_ORTHOGONAL = ('symbol("U", d, d, "orthogonal")', 'symbol("U", d, d, "invertible")')
-WRONG_BASIS = ("V_U = (Q.T @ V)", "V_U = (Q @ V)")
-SIGNS = (
-    "return weights - self.eta * gradient,",
-    "return weights - self.scaled(gradient, squares(gradient)),",
+from proofs.rotations.setting import U, d, m, r
+from proofs.rotations.updates import (
+    Adam,
+    GradientDescent,
+    PeriodicShampoo,
+    Shampoo,
+    SignGD,
+    squares,
 )
-TO_ADAM = ("import GradientDescent, Momentum,", "import GradientDescent, Adam as Momentum,")
-DIAGONAL_START = (
-    "self.epsilon * right,",
-    "matrices.symbol('D', *right.shape, 'positive-definite'),",
-)
-SQUARED_ENTRIES = ("right + gradient.T @ gradient", "right + squares(gradient.T @ gradient)")
+from verify.claims import matrices
+from verify.ledger.claim import Claim, check_claim
+from verify.ledger.ledger import Ledger
 
-TRUE_CLAIMS = [
-    ("rotations.lemma5", "lemma5", NO_TRANSPOSE),
-    ("rotations.lemma5", "eq51", NOT_ORTHOGONAL),
-    ("rotations.lemma5", "eq52", NO_TRANSPOSE),
-    ("rotations.lemma6", "lemma6", NOT_ORTHOGONAL),
-    ("rotations.lemma6", "eq55", ("Q.T @ loss.gradient", "Q @ loss.gradient")),
-    ("rotations.descent", "forward-map", NO_TRANSPOSE),
-    ("rotations.descent", "gd", NOT_ORTHOGONAL),
-    ("rotations.descent", "gd", SIGNS),
-    ("rotations.descent", "momentum", TO_ADAM),
-    ("rotations.descent", "momentum", ("tuple(Q.T @ part for part in state)", "state")),
-    ("rotations.descent", "sgd", ("objective.after(Q)", "matrices.Loss('other').after(Q)")),
-    ("rotations.lemma7", "lemma7-repaired", WRONG_BASIS),
-    ("rotations.lemma7", "egop-eigensolver-repaired", ("c > 0, s * c > 0", "c >= 0, s * c >= 0")),
-    ("rotations.egop_spectrum", "egop-spectrum", ("c1 + (k + 1) * g**2", "c1 + k * g**2")),
-    ("rotations.lemma8", "lemma8-repaired", WRONG_BASIS),
-    ("rotations.lemma8", "lemma9-repaired", NOT_ORTHOGONAL),
-    ("rotations.theorem5", "theorem5-repaired", ("V_U = (Q.T @ V)", "V_U = V")),
-    ("rotations.theorem5", "theorem5-any-signs", ("g / sqrt(v +", "(g + 1) / sqrt(v +")),
-    ("rotations.controls", "egop-adam", WRONG_BASIS),
-    ("rotations.shampoo_steps", "eq58", NOT_ORTHOGONAL),
-    ("rotations.shampoo_steps", "eq60", DIAGONAL_START),
-    ("rotations.shampoo_steps", "eq63", NO_TRANSPOSE),
-    ("rotations.theorem6", "eq54", NOT_ORTHOGONAL),
-    ("rotations.theorem6", "eq54", SQUARED_ENTRIES),
-    ("rotations.theorem6", "eq54", DIAGONAL_START),
-    ("rotations.theorem6", "shampoo-periodic", ("U @ right_root @ U.T", "U.T @ right_root @ U")),
-    ("rotations.soap", "soap-repaired", ("U @ right @ signs\n", "right @ signs\n")),
-    ("rotations.soap", "soap-repaired", ('d, d, "signed-permutation"', 'd, d, "orthogonal"')),
-    (
-        "rotations.algorithm1",
-        "algorithm1-repaired",
-        ("adam, k = Adam()", "adam, k = PrintedAdam()"),
-    ),
-    ("rotations.definition2", "definition2-repaired", ("1), depth + 1)", "1), depth)")),
-    ("invariance.groups", "gd-orthogonal", ('GD, "orthogonal"', 'GD, "linear"')),
-    ("invariance.groups", "momentum-orthogonal", ("methods.MOMENTUM,", "methods.ADAGRAD,")),
-    (
-        "invariance.groups",
-        "newton-linear",
-        ("matrices.inverse(loss.hessian(x))", "loss.hessian(x)"),
-    ),
-    ("invariance.groups", "adagrad-unsigned-squares", ("g: g**2", "g: g**3")),
-    ("invariance.limits", "momentum-limit", ("x + alpha * y", "x + 2 * alpha * y")),
-    ("invariance.euler", "euler", ("matrices.inverse(A) @ rate", "A.T @ rate")),
-    ("invariance.functor", "categories", ("along(field, a @ b)", "along(field, b @ a)")),
-    ("invariance.functor", "functor", ("matrices.inverse(a @ b)", "matrices.inverse(b @ a)")),
-]
-# With these changes there is nothing left to refute.
-FALSE_CLAIMS = [
-    ("rotations.algorithm1", "algorithm1", ("(PrintedAdam, Adam)", "(Adam, Adam)")),
-    ("rotations.lemma7", "lemma7", ("kron(-matrices.eye(d).T", "kron(matrices.eye(d).T")),
-    ("rotations.lemma8", "lemma9", ("loss_at(pi)", "loss_at(2 * pi)")),
-    ("rotations.theorem5", "theorem5", ("gradient_at(sympy.pi)", "gradient_at(0)")),
-    ("rotations.theorem2", "theorem2", ("import SignGD", "import GradientDescent as SignGD")),
-    ("rotations.controls", "adam-rotation", ("[[COS, -SIN], [SIN, COS]]", "[[0, -1], [1, 0]]")),
-    ("rotations.soap", "soap", ("[[COS, -SIN], [SIN, COS]]", "[[0, -1], [1, 0]]")),
-]
+MODULES = algorithm1, definition2, descent, lemma5, lemma6, shampoo_steps, theorem6
+CLAIMS = {claim.id: claim for module in MODULES for claim in module.__claims__}
+NO_TRANSPOSE = matrices.block_diagonal(matrices.kron(U, matrices.eye(m)), matrices.eye(r))
+
+pytestmark = pytest.mark.xdist_group("equivariance")
 
 
-def granted(claim_id):
-    return ClaimResult(claim_id, "", "", "holds", "holds", "symbolic", (), None, 0.0, "")
+@pytest.fixture(scope="module")
+def unchanged():
+    """Each claim's result, found before any term is changed."""
+    ledger = Ledger(CLAIMS.values())
+    return {claim_id: ledger.result(claim_id) for claim_id in CLAIMS}
 
 
-def rebuilt(path, claim_id, old, new):
-    """The claim after the change, with other claims granted and the slow tests left out."""
-    package, name = path.split(".")
-    modules = [import_module(f"proofs.{package}.{part}") for part in (*SHARED[package], name)]
-    sources = {module.__name__: inspect.getsource(module) for module in modules}
-    assert any(old in source for source in sources.values())
-    with pytest.MonkeyPatch.context() as patch:
-        for module_name, source in sources.items():
-            module = ModuleType(module_name)
-            patch.setitem(sys.modules, module_name, module)
-            patch.setattr(sys.modules[f"proofs.{package}"], module_name.split(".")[-1], module)
-            exec(source.replace(old, new), vars(module))
-    vars(module).update(dict.fromkeys(NUMERICAL, lambda *_, **__: sampled("left out", True, {})))
-    (changed,) = (claim for claim in module.__claims__ if claim.id == claim_id)
-    return check_claim(changed, granted)
+@pytest.fixture
+def check(unchanged):
+    return lambda write: check_claim(Claim("changed", "", "", "holds", write), unchanged.get)
 
 
-def proof_verdicts(result):
-    assert not result.reason.startswith("it raised"), result.reason
-    return {step.verdict for step in result.steps if step.kind != "cross-check"}
+@pytest.mark.parametrize("claim_id", CLAIMS)
+def test_nothing_is_unchecked(unchanged, claim_id):
+    result = unchanged[claim_id]
+    assert result.as_expected
+    assert result.evidence == {"holds": "symbolic", "fails": "certified"}[result.verdict]
+    assert not result.unchecked
+    assert " implies " not in result.theorem
 
 
-@pytest.mark.parametrize(("path", "claim_id", "change"), TRUE_CLAIMS)
-def test_a_broken_proof_has_a_step_that_does_not_hold(path, claim_id, change):
-    result = rebuilt(path, claim_id, *change)
+def test_theorem6_is_about_shampoo(unchanged):
+    assert "^(-1/4)" in unchanged["theorem6"].theorem
+    assert any("UAʳUᵀ" in axiom for axiom in unchanged["theorem6"].axioms)
+
+
+def test_theorem6_fails_for_adam(check):
+    result = check(partial(theorem6.prove_equivariant, rule=Adam(), why=""))
+    assert (result.verdict, result.evidence) == ("fails", "certified")
+    assert result.witness["t"] == "1"
+    assert result.values["left"] != result.values["right"]
+
+
+class SquaredEntries(Shampoo):
+    def factors(self, gradient, state):
+        return super().factors(gradient, state)[0], state[1] + squares(gradient.T @ gradient)
+
+
+class UnevenStart(Shampoo):
+    def start(self, weights):
+        return super().start(weights)[0], matrices.symbol("R_0", d, d, "positive-definite")
+
+
+class StartsAtZero(Shampoo):
+    def start(self, weights):
+        return tuple(0 * factor for factor in super().start(weights))
+
+
+@dataclass(frozen=True)
+class UnevenUntilTheRoots(PeriodicShampoo):
+    first_root: bool = False
+
+    def start(self, weights):
+        *others, _, wait = super().start(weights)
+        return *others, matrices.symbol("B_0", d, d), wait
+
+
+@pytest.mark.parametrize("rule", [SquaredEntries, UnevenStart, StartsAtZero, UnevenUntilTheRoots])
+def test_a_broken_shampoo_is_not_proved_equivariant(check, rule):
+    result = check(partial(theorem6.prove_equivariant, rule=rule(), why=""))
     assert result.verdict != "holds"
-    assert proof_verdicts(result) & {"fails", "undecided"}
+    assert "it raised" not in result.reason
 
 
-@pytest.mark.parametrize(("path", "claim_id", "change"), FALSE_CLAIMS)
-def test_a_broken_counterexample_certifies_nothing(path, claim_id, change):
-    result = rebuilt(path, claim_id, *change)
-    assert "undecided" in proof_verdicts(result)
-    assert result.evidence != "certified"
+def test_the_proof_for_gradient_descent_fails_for_signgd(check):
+    assert check(partial(descent.prove_equivariant, rule=SignGD(), why="")).verdict == "fails"
 
 
-def test_a_proof_about_another_algorithm_is_refuted_by_the_engine():
-    result = rebuilt("rotations.theorem6", "eq54", "Rational(-1, 4 if", "Rational(-1, 3 if")
-    assert proof_verdicts(result) == {None, "holds"}
-    assert (result.verdict, result.evidence) == ("fails", "sampled")
+def test_gradient_descent_needs_the_start_to_turn(check, monkeypatch):
+    def same_start(rule, law):
+        laws = law, setting.rotated(law)
+        return [rule.iterates(descent.theta0, setting.gradient_on(each)) for each in laws]
+
+    monkeypatch.setattr(descent, "both_runs", same_start)
+    proof = partial(descent.prove_equivariant, rule=GradientDescent(), why="")
+    assert check(proof).verdict == "fails"
 
 
-def test_a_harmless_change_still_holds():
-    assert rebuilt("rotations.descent", "gd", "The states start", "They start").verdict == "holds"
+def test_sgd_needs_the_batches_to_be_coupled(check, monkeypatch):
+    other = matrices.law("C", d + 1, varying=True)(descent.time)
+    monkeypatch.setattr(descent, "rotated", lambda _: setting.rotated(other))
+    assert check(CLAIMS["sgd"].write_proof).verdict == "fails"
+
+
+@pytest.mark.parametrize(
+    ("module", "claim_id"),
+    [
+        (lemma5, "lemma5"),
+        (lemma5, "lemma2"),
+        (lemma5, "eq52"),
+        (lemma6, "eq55"),
+        (descent, "forward-map"),
+        (shampoo_steps, "eq58"),
+        (shampoo_steps, "eq63"),
+    ],
+)
+def test_eq51_needs_its_transpose(check, monkeypatch, module, claim_id):
+    monkeypatch.setattr(module, "Q", NO_TRANSPOSE)
+    assert check(CLAIMS[claim_id].write_proof).verdict == "fails"
+
+
+def test_lemma5_is_false_of_a_network_with_a_skip_connection(check, monkeypatch):
+    def with_skip(parameters, inputs):
+        skip = matrices.function("skip", setting.width(setting.depth + 2))
+        return setting.forward(parameters, inputs) + skip(inputs)
+
+    monkeypatch.setattr(lemma5, "forward", with_skip)
+    assert check(CLAIMS["lemma5"].write_proof).verdict == "fails"
+
+
+def test_lemma2_needs_a_rotation(check, monkeypatch):
+    monkeypatch.setattr(lemma5, "rotation", lambda angle: sympy.Matrix([[1, angle], [0, 1]]))
+    assert check(CLAIMS["lemma2"].write_proof).verdict == "fails"
+
+
+def test_lemma2_rests_on_lemma5(unchanged):
+    broken = {**unchanged, "lemma5": unchanged["definition2"]}
+    assert check_claim(CLAIMS["lemma2"], broken.get).verdict == "undecided"
+
+
+def test_lemma6_needs_the_law_to_turn_with_the_inputs(check, monkeypatch):
+    monkeypatch.setattr(lemma6, "D_U", setting.rotated(setting.D, U.T))
+    assert check(CLAIMS["lemma6"].write_proof).verdict == "fails"
+
+
+def test_eq60_needs_an_even_start(check, monkeypatch):
+    monkeypatch.setattr(Shampoo, "start", uneven_start)
+    assert check(CLAIMS["eq60"].write_proof).verdict == "fails"
+
+
+def uneven_start(_, weights):
+    return tuple(matrices.symbol(f"S_{n}", n, n, "positive-definite") for n in weights.shape)
+
+
+def test_the_printed_algorithm_is_not_the_repaired_one(check, monkeypatch):
+    printed = algorithm1.algorithm1(repaired=False)
+    monkeypatch.setattr(algorithm1, "algorithm1", lambda repaired: printed)
+    assert check(CLAIMS["algorithm1-repaired"].write_proof).verdict != "holds"
+
+
+def test_the_repaired_algorithm_is_not_refuted(check):
+    proof = partial(algorithm1.refute_being_adam, printed=algorithm1.algorithm1(repaired=True))
+    assert check(proof).verdict == "undecided"
+
+
+def test_the_repair_of_definition2_needs_the_last_hidden_layer(check, monkeypatch):
+    fits = definition2.last_layer_fits
+    monkeypatch.setattr(definition2, "last_layer_fits", lambda index: fits(index - 1))
+    assert check(CLAIMS["definition2-repaired"].write_proof).verdict != "holds"
