@@ -127,17 +127,16 @@ def satisfying(
         with suppress(InputError, NoValueError, NotShown):
             # The last formula is the likeliest to be false, if it denies a conclusion.
             ordered = all_of(*logic.obligations(values), *formulas[:: -1 if refuting else 1])
-            moments = [
-                *(values[time] for time in times if time in hint),
-                *map(number, range(UNROLLED)),
-            ]
+            moments = [dict.fromkeys(times, number(time)) for time in range(UNROLLED)]
+            if hinted := {time: values[time] for time in times if time in hint}:
+                moments.insert(0, dict.fromkeys(times, next(iter(hinted.values()))) | hinted)
             parts, sampling = conjuncts(substitute(ordered, timeless)), Sampling(arithmetic)
             moving = [part for part in parts if not free(part).isdisjoint(times)]
-            for moment in moments if times else [ZERO]:
-                then = sampling.at(tuple(times), *[sampling(moment)] * len(times))
+            for moment in moments if times else [{}]:
+                then = sampling.at(tuple(moment), *map(sampling, moment.values()))
                 if all(map(then.truth, moving)):
                     if all(sampling.truth(part) for part in parts if part not in moving):
-                        yield values | dict.fromkeys(times, moment)
+                        yield values | moment
                     break
 
 
