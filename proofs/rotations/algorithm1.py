@@ -4,7 +4,7 @@ import sympy
 from sympy import Rational
 
 from proofs.rotations.updates import Adam, Iterates, SignGD, squares
-from verify.claims import Proof, claim, equal, facts, matrices, sequence, time
+from verify.claims import Proof, claim, equal, matrices, sequence, time
 
 p = sympy.Symbol("p", integer=True, positive=True)
 theta0, g = (matrices.symbol(name, p) for name in ("theta_0", "g"))
@@ -26,15 +26,8 @@ def algorithm1(repaired: bool) -> Iterates:
     return Iterates(weights, tuple(state))
 
 
-def assume_decay(proof: Proof) -> None:
-    """With β₁, β₂ < 1 no correction divides by zero."""
-    proof.assume(*ADAM.conditions())
-    for beta in (ADAM.beta1, ADAM.beta2):
-        proof.use(facts.POWER_BELOW_ONE, where={"x": beta, "y": time + 1})
-
-
 def refute_being_adam(proof: Proof, printed: Iterates) -> None:
-    assume_decay(proof)
+    ADAM.assume(proof)
     section6 = {
         ADAM.eta: Rational(1, 100),
         ADAM.epsilon: Rational(1, 10**8),
@@ -61,7 +54,7 @@ def correction_is_not_stored(proof: Proof) -> None:
     """Store the plain averages, and correct them only where they are used. For every loss that
     gives Adam's iterates, one step late, as the first step is zero.
     """
-    assume_decay(proof)
+    ADAM.assume(proof)
     run, adam = algorithm1(repaired=True), ADAM.iterates(theta0, oracle)
     positive = (matrices.every(lambda v: v >= 0, v) for v in (adam.state[1], *run.state[1::2]))
     with proof.induction(*positive, why="This keeps every step defined."):

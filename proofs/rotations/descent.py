@@ -21,6 +21,8 @@ SMALL = {
     setting.width: lambda _: 1,
     U: matrices.explicit([[3, -4], [4, 3]]) * Rational(1, 5),
     time: 1,
+    Rule.beta1: Rational(9, 10),
+    Rule.beta2: Rational(99, 100),
 }
 
 
@@ -74,12 +76,10 @@ def prove_equivariant(
 ) -> None:
     """`turn` gives the rotated run's state from the other run's."""
     plain, turned = both_runs(rule, law)
-    if conditions := rule.conditions():
-        proof.assume(*conditions)
-    for run in (plain, turned):
-        if invariant := rule.invariant(run.state):
-            with proof.induction(*invariant, why="This keeps every step defined."):
-                pass
+    rule.assume(proof)
+    if invariant := [*rule.invariant(plain.state), *rule.invariant(turned.state)]:
+        with proof.induction(*invariant, why="This keeps every step of both runs defined."):
+            pass
     iterates_turn = equal(turned.weights, Q.T @ plain.weights)
     with proof.induction(iterates_turn, *map(same, turned.state, turn(plain.state)), why=why):
         proof.use(

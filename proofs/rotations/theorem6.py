@@ -14,6 +14,7 @@ from verify.claims import Matrix, Proof, claim, equal, matrices
 q = sympy.Symbol("q", integer=True, positive=True)
 other_start, other_state = (matrices.function(name, q) for name in ("S_0", "S"))
 other_step = matrices.function("A", r)
+DELAY = sympy.Symbol("T", integer=True, nonnegative=True)
 OTHERS = (
     "The entries after vec(W₁) follow any rule A, with any state that starts at S₀ and is updated "
     "by S. Shampoo on the later layers is one such rule, whatever it does with the biases."
@@ -29,8 +30,8 @@ class OnFirstLayer(Rule):
     def start(self, weights: Matrix) -> State:
         return *self.first.start(first_weights(weights)), other_start(other_parameters(weights))
 
-    def conditions(self) -> list[Any]:
-        return self.first.conditions()
+    def assume(self, proof: Proof) -> None:
+        self.first.assume(proof)
 
     def invariant(self, state: State) -> list[Any]:
         return self.first.invariant(state[:-1])
@@ -111,13 +112,27 @@ def output_side_is_enough(proof: Proof) -> None:
     prove_equivariant(proof, Shampoo(sides="output"), why)
 
 
+@claim("shampoo-any-delay", source="Beyond Appendix C")
+def roots_may_be_taken_at_any_steps(proof: Proof) -> None:
+    """For ε > 0, Shampoo is equivariant if it uses the identity for its roots in the first T steps,
+    and from then on takes new roots every N steps.
+    """
+    why = "The roots in use turn like L and R, whether a step takes new ones or keeps the old."
+    prove_equivariant(proof, PeriodicShampoo(delay=DELAY), why)
+
+
+def prove_for_delay(proof: Proof, delay: Any, why: str) -> None:
+    proof.use("shampoo-any-delay", where={DELAY: delay}, why=why)
+    runs = descent.both_runs(OnFirstLayer(first=PeriodicShampoo(delay=delay)))
+    proof.conclude(*descent.equivariance(*runs))
+
+
 @claim("shampoo-periodic", source="Appendix C")
 def periodic_roots_are_enough(proof: Proof) -> None:
     """For ε > 0, Shampoo is equivariant if it takes its roots at the first step and then only
     every N steps.
     """
-    why = "The roots in use turn like L and R, whether a step takes new ones or keeps the old."
-    prove_equivariant(proof, PeriodicShampoo(), why)
+    prove_for_delay(proof, 0, "No step comes before the first roots.")
 
 
 @claim("shampoo-late-roots", source="Beyond Appendix C")
@@ -125,5 +140,5 @@ def first_roots_may_wait(proof: Proof) -> None:
     """For ε > 0, periodic Shampoo is equivariant without roots at the first step too, if it uses
     the identity until it has some. Appendix C's proviso is sufficient, but not necessary.
     """
-    why = "Until the first roots are taken, the method is gradient descent."
-    prove_equivariant(proof, PeriodicShampoo(first_root=False), why)
+    why = "Until the first roots are taken, at step N, the method is gradient descent."
+    prove_for_delay(proof, PeriodicShampoo.period - 1, why)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 import sympy
 from sympy import Expr, Rational, sqrt
 
-from verify.claims import Matrix, matrices, put, sequence, time
+from verify.claims import Matrix, Proof, facts, for_all, matrices, put, sequence, time
 
 # Matrices, and real numbers such as a counter.
 State = tuple[Any, ...]
@@ -56,6 +56,11 @@ class Rule(ABC):
     def conditions(self) -> list[Any]:
         """What a proof must assume of the settings, beyond their signs."""
         return []
+
+    def assume(self, proof: Proof) -> None:
+        """Assume the conditions, and show what follows from them for every step."""
+        if conditions := self.conditions():
+            proof.assume(*conditions)
 
     def invariant(self, state: State) -> list[Any]:
         """What stays true of the state, and keeps each step defined."""
@@ -148,6 +153,13 @@ class Adam(Rule):
     def conditions(self) -> list[Any]:
         return [self.beta1 < 1, self.beta2 < 1]
 
+    def assume(self, proof: Proof) -> None:
+        super().assume(proof)
+        for beta in (self.beta1, self.beta2):
+            proof.use(facts.POWER_BELOW_ONE, where={"x": beta, "y": time + 1})
+            nonzero = for_all(time, sympy.Ne(1 - beta ** (time + 1), 0))
+            proof.show(nonzero, why="No correction divides by zero.")
+
     def invariant(self, state: State) -> list[Any]:
         return [matrices.every(lambda v: v >= 0, state[1])]
 
@@ -211,11 +223,11 @@ class PeriodicShampoo(Shampoo):
     """The state also has the two roots in use, and the number of steps until new ones are due."""
 
     period: Any = _PERIOD
-    first_root: bool = True
+    # The number of steps before the first that takes roots.
+    delay: Any = 0
 
     def start(self, weights: Matrix) -> State:
-        wait = sympy.S.Zero if self.first_root else self.period - sympy.S.One
-        return *super().start(weights), *map(matrices.eye, weights.shape), wait
+        return *super().start(weights), *map(matrices.eye, weights.shape), sympy.S(self.delay)
 
     def step(
         self, count: Any, weights: Matrix, gradient: Matrix, state: State

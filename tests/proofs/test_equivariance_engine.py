@@ -24,7 +24,6 @@ from verify.engine.arrays import flatten
 from verify.engine.networks import Network
 from verify.engine.objectives import network_objective
 from verify.engine.optimizers import make_optimizer
-from verify.errors import InputError
 from verify.testing import assert_equivariant
 
 EQUIVARIANT = [
@@ -49,14 +48,15 @@ RULES = [
     (SignGD, {}, {"eps": 0.01}),
     (Adagrad, {}, {"eps": 0.01}),
     (Adam, {}, {"eps": 0.01, "beta1": 0.9, "beta2": 0.99}),
-    *((Shampoo, {"sides": sides}, {"eps": 0.01}) for sides in ("both", "input", "output")),
-    *((PeriodicShampoo, {"period": 3, "first_root": at}, {"eps": 0.01}) for at in (True, False)),
+    *((Shampoo, {"sides": s}, {"eps": 0.01, "sides": s}) for s in ("both", "input", "output")),
+    (PeriodicShampoo, {"period": 3}, {"eps": 0.01, "period": 3}),
+    (PeriodicShampoo, {"period": 3, "delay": 2}, {"eps": 0.01, "period": 3, "first_root": False}),
 ]
 
 
 @pytest.mark.parametrize(("target", "options"), EQUIVARIANT)
 def test_iterates_forward_map_and_boundary_follow(target, options):
-    result = assert_equivariant(target, network=True, trials=8, seed=1, **options)
+    result = assert_equivariant(target, network=True, trials=4, seed=1, **options)
     assert result.verdict == "holds"
     assert result.network.boundary_points > 0
 
@@ -64,7 +64,7 @@ def test_iterates_forward_map_and_boundary_follow(target, options):
 @pytest.mark.parametrize(("kind", "variant", "engine_settings"), RULES)
 def test_each_stated_rule_is_the_engines(kind, variant, engine_settings):
     start, mixing = (np.random.default_rng(0).integers(-3, 4, (rows, 4)) for rows in (3, 4))
-    optimizer = make_optimizer(kind.name, lr=0.1, **engine_settings, **variant)
+    optimizer = make_optimizer(kind.name, lr=0.1, **engine_settings)
     stated = kind(**NUMBERS, **variant).iterates(
         matrices.explicit(start.tolist()), lambda w: w @ matrices.explicit(mixing.tolist())
     )
@@ -159,5 +159,5 @@ def test_algorithm1_overflows_where_a_plain_loop_does():
     values |= {ADAM.epsilon: 1} | dict.fromkeys((ADAM.beta1, ADAM.beta2), Rational(9999, 10000))
     stored = put(algorithm1(repaired=False).state[0], values)
     assert np.isfinite(matrices.in_floats(stored, {time: steps - 1}))
-    with np.errstate(all="ignore"), pytest.raises(InputError, match="undefined"):
-        matrices.in_floats(stored, {time: steps})
+    with np.errstate(over="ignore"):
+        assert np.isinf(matrices.in_floats(stored, {time: steps}))

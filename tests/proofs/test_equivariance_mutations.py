@@ -26,6 +26,7 @@ from proofs.rotations.updates import (
     squares,
 )
 from verify.claims import matrices
+from verify.ledger import conclusion
 from verify.ledger.claim import Claim, check_claim
 from verify.ledger.ledger import Ledger
 
@@ -48,6 +49,17 @@ def check(unchanged):
     return lambda write: check_claim(Claim("changed", "", "", "holds", write), unchanged.get)
 
 
+@pytest.fixture
+def no_search(monkeypatch):
+    """For a proof that is only to be stopped, where a search for a counterexample is slow."""
+    monkeypatch.setattr(conclusion, "find_counterexample", lambda *_, **__: None)
+
+
+def first_unproved(result):
+    assert result.verdict == "undecided"
+    return next(step.text for step in result.steps if step.verdict == "undecided")
+
+
 @pytest.mark.parametrize("claim_id", CLAIMS)
 def test_nothing_is_unchecked(unchanged, claim_id):
     result = unchanged[claim_id]
@@ -66,6 +78,7 @@ def test_theorem6_fails_for_adam(check):
     result = check(partial(theorem6.prove_equivariant, rule=Adam(), why=""))
     assert (result.verdict, result.evidence) == ("fails", "certified")
     assert result.witness["t"] == "1"
+    assert next(step.kind for step in result.steps if step.verdict == "undecided") == "next step"
     assert result.values["left"] != result.values["right"]
 
 
@@ -86,18 +99,21 @@ class StartsAtZero(Shampoo):
 
 @dataclass(frozen=True)
 class UnevenUntilTheRoots(PeriodicShampoo):
-    first_root: bool = False
+    delay: int = 1
 
     def start(self, weights):
         *others, _, wait = super().start(weights)
         return *others, matrices.symbol("B_0", d, d), wait
 
 
-@pytest.mark.parametrize("rule", [SquaredEntries, UnevenStart, StartsAtZero, UnevenUntilTheRoots])
-def test_a_broken_shampoo_is_not_proved_equivariant(check, rule):
-    result = check(partial(theorem6.prove_equivariant, rule=rule(), why=""))
-    assert result.verdict != "holds"
-    assert "it raised" not in result.reason
+@pytest.mark.parametrize("rule", [SquaredEntries, UnevenStart, UnevenUntilTheRoots])
+def test_theorem6_fails_for_a_broken_shampoo(check, rule):
+    assert check(partial(theorem6.prove_equivariant, rule=rule(), why="")).verdict == "fails"
+
+
+def test_theorem6_needs_a_positive_definite_start(check, no_search):
+    result = check(partial(theorem6.prove_equivariant, rule=StartsAtZero(), why=""))
+    assert first_unproved(result).startswith("s_1[0] is positive-definite")
 
 
 def test_the_proof_for_gradient_descent_fails_for_signgd(check):
@@ -151,7 +167,7 @@ def test_lemma2_needs_a_rotation(check, monkeypatch):
     assert check(CLAIMS["lemma2"].write_proof).verdict == "fails"
 
 
-def test_lemma2_rests_on_lemma5(unchanged):
+def test_lemma2_rests_on_lemma5(unchanged, no_search):
     broken = {**unchanged, "lemma5": unchanged["definition2"]}
     assert check_claim(CLAIMS["lemma2"], broken.get).verdict == "undecided"
 
@@ -170,18 +186,18 @@ def uneven_start(_, weights):
     return tuple(matrices.symbol(f"S_{n}", n, n, "positive-definite") for n in weights.shape)
 
 
-def test_the_printed_algorithm_is_not_the_repaired_one(check, monkeypatch):
+def test_the_printed_algorithm_is_not_the_repaired_one(check, monkeypatch, no_search):
     printed = algorithm1.algorithm1(repaired=False)
     monkeypatch.setattr(algorithm1, "algorithm1", lambda repaired: printed)
-    assert check(CLAIMS["algorithm1-repaired"].write_proof).verdict != "holds"
+    assert "[t + 1]" in first_unproved(check(CLAIMS["algorithm1-repaired"].write_proof))
 
 
-def test_the_repaired_algorithm_is_not_refuted(check):
+def test_the_repaired_algorithm_is_not_refuted(check, no_search):
     proof = partial(algorithm1.refute_being_adam, printed=algorithm1.algorithm1(repaired=True))
-    assert check(proof).verdict == "undecided"
+    assert first_unproved(check(proof)) == "theta[1 + t] = vartheta[t]"
 
 
-def test_the_repair_of_definition2_needs_the_last_hidden_layer(check, monkeypatch):
+def test_the_repair_of_definition2_needs_the_last_hidden_layer(check, monkeypatch, no_search):
     fits = definition2.last_layer_fits
     monkeypatch.setattr(definition2, "last_layer_fits", lambda index: fits(index - 1))
-    assert check(CLAIMS["definition2-repaired"].write_proof).verdict != "holds"
+    assert "m(K + 1) = m(K)" in first_unproved(check(CLAIMS["definition2-repaired"].write_proof))
