@@ -88,7 +88,8 @@ class Rule(ABC):
 
     def scaled(self, direction: Matrix, totals: Matrix) -> Matrix:
         ratio = matrices.entrywise(lambda g, v: g / sqrt(v + self.epsilon), direction, totals)
-        return ratio * self.eta
+        step: Matrix = self.eta * ratio
+        return step
 
 
 class GradientDescent(Rule):
