@@ -178,6 +178,11 @@ class Draft:
             ):
                 with suppress(NotShown, InputError):
                     outer.learn(self.exported(block, theorem, conditions, symbols))
+        # A `for_all` of several statements is then known as it would be written.
+        for theorem in self.shown[first:][-1:] if symbols else ():
+            if set(theorem.hypotheses) <= set(block.knowledge.hypotheses):
+                with suppress(NotShown, InputError):
+                    outer.learn(self.exported(block, theorem, conditions, symbols))
 
     def exported(
         self,

@@ -18,7 +18,7 @@ from verify.search.floats import look_alike, look_different
 from verify.search.knowledge import Hints, Knowledge, is_weak, split
 from verify.search.matching import instances, parts_of
 from verify.search.matrix_steps import matrix_attempts
-from verify.search.relevance import EFFORTS, Unknowns, by_relevance, fact_instances
+from verify.search.relevance import EFFORTS, Unknowns, at_face_value, by_relevance, fact_instances
 from verify.terms.binding import applied, fresh_name
 from verify.terms.formulas import FALSE, RELATIONS, conjuncts, equation, negation
 from verify.terms.polynomials import canonical, polynomial
@@ -28,6 +28,8 @@ Attempt = Callable[[], Theorem]
 
 # A statement about more constants than this goes to Arb at once, since Z3 would be slow.
 MOST_CONSTANTS_FOR_Z3 = 8
+# With more unknowns than this, relating them all costs more than a first try that does not.
+MANY_UNKNOWNS = 24
 DEEPEST = 24
 LATEST_UNFOLDED = 12
 
@@ -102,13 +104,24 @@ class Prover:
         if not free(goal) and (truth := _truth(goal)) is not None:
             yield from self._of_constants(goal, truth)
             return
+        result = self.knowledge.lookup(goal.args[1]) if goal.op == "implies" else None
+        if result and not is_weak(result):
+            yield lambda: logic.discharge(result, goal.args[0])
         if unfolded := self._unfoldings(goal):
             yield lambda: self.by_equations(goal, unfolded)
         is_real = goal.op in RELATIONS and goal.args[0].sort.base == "real"
         is_equation = is_real and goal.op == "="
         if may_be_identity := is_equation and not look_different(*goal.args):
             yield lambda: by_algebra(goal)
-        if slopes := [part for part in parts_of(goal) if part.op == "derivative"]:
+        slopes = [part for part in parts_of(goal) if part.op == "derivative"]
+        strongest = next(self._strongest_first())
+        if goal.op == "iff" or _is_about_reals(goal):
+            # The cited steps may say all that is needed of a derivative.
+            least = 0 if slopes and self.hints.cited else MANY_UNKNOWNS
+            yield lambda: strongest._at_face_value(goal, least)
+        if is_real and goal.op == "=":
+            yield lambda: strongest._identity_by_equations(goal)
+        if slopes:
             yield lambda: self.by_equations(goal, [self._slope(part) for part in slopes])
         if limits := [part for part in parts_of(goal) if part.op == "right limit"]:
             yield lambda: self.by_equations(goal, [self.closed(take_limit(x)) for x in limits])
@@ -298,6 +311,19 @@ class Prover:
                         same = self.closed(by_algebra(equation(gap, left - right)))
                         return by_smt(goal, [each, same], [], "smt", EFFORTS[-1])
         raise NotShown
+
+    def _identity_by_equations(self, goal: Term) -> Theorem:
+        same = logic.replace(goal, *self._cited_equations())
+        require(same.conclusion.args[1] is not goal, "the equations change nothing")
+        return logic.detach(same, by_algebra(same.conclusion.args[1]))
+
+    def _at_face_value(self, goal: Term, above: int) -> Theorem:
+        cited, known = self.hints.cited, [*self.knowledge]
+        unknowns = Unknowns([goal, *(each.conclusion for each in (*cited, *known))])
+        require(len(unknowns.parts) > above, "it is small enough to be looked at closely")
+        subjects = [goal, *(each.conclusion for each in cited)]
+        known += fact_instances(self.hints.facts, subjects, unknowns)
+        return at_face_value(goal, cited, known, unknowns)
 
     def _by_z3(self, goal: Term, instead_of: Term | None = None) -> Theorem:
         cited, known = self.hints.cited, [*self.knowledge, *self.instances(goal)]

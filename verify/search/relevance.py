@@ -1,6 +1,8 @@
 """Chooses what Z3 is told: the nearest knowledge first, and abbreviations closed for longest."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from itertools import permutations
 
 from verify.kernel import logic
@@ -23,8 +25,15 @@ ENGINES: tuple[Engine, ...] = ("nlsat", "smt")
 Keys = frozenset[Term]
 
 
+@lru_cache(maxsize=8192)
 def keys_of(formula: Term) -> Keys:
     return frozenset(abstraction(formula).parts.values())
+
+
+@lru_cache(maxsize=8192)
+def _keys_of_meaning(part: Term) -> Keys | None:
+    formulas = meaning(part)
+    return frozenset().union(*map(keys_of, formulas)) if formulas else None
 
 
 class Unknowns:
@@ -69,8 +78,23 @@ class Unknowns:
         return tuple(
             part
             for part, key in self.parts.items()
-            if key in keys and meaning(part) and all(keys_of(m) <= keys for m in meaning(part))
+            if key in keys and (needed := _keys_of_meaning(part)) is not None and needed <= keys
         )
+
+
+def at_face_value(
+    goal: Term, cited: Sequence[Theorem], known: Sequence[Theorem], unknowns: Unknowns
+) -> Theorem:
+    """From the nearest knowledge, or else from all of it, without looking inside abbreviations."""
+    core = frozenset().union(keys_of(goal), *(keys_of(each.conclusion) for each in cited))
+    others = [each for each in known if each not in cited]
+    near, opened = (
+        [each for each in others if keys_of(each.conclusion) <= core],
+        unknowns.opened(core),
+    )
+    with suppress(NotShown):
+        return by_smt(goal, [*near, *cited], opened, "nlsat", EFFORTS[0])
+    return by_smt(goal, [*others, *cited], opened, "smt", EFFORTS[0])
 
 
 def by_relevance(
