@@ -3,7 +3,8 @@
 _ROTATIONS = (
     "mixture", "parameters", "half_planes", "population", "gradient_steps", "gradient",
     "bounds", "lemma1", "convergence",
-    "theorem1", "turning", "exact_condition", "arc", "cone", "cusp", "error_rates",
+    "theorem1", "turning", "circle", "cusp_ratio", "cusp", "exact_condition",
+    "arc", "cone", "error_rates",
     "algorithm1", "definition2", "lemma5", "lemma6", "descent", "lemma7", "egop_spectrum",
     "lemma8", "theorem5", "theorem2", "controls", "shampoo_steps", "theorem6", "soap",
 )  # fmt: skip

@@ -1,142 +1,212 @@
 """The lemma behind `feasible` and `region`: one direction settles h's extremes over all of them."""
 
-from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
 
 import sympy
-from sympy import Eq, Implies, Matrix, Rational, Symbol, cos, erf, exp, sin
+from sympy import Abs, And, Eq, Equivalent, Expr, Implies, cos, sin
 
-from proofs.rotations.notation import PRINTED_MEANS, entrywise, field_at
-from verify.claims import Proof, Step, claim, facts, phi
-from verify.mixture.model import snr
+from proofs.rotations.circle import (
+    CENTRE,
+    END,
+    START,
+    angle,
+    assume_nonzero_weight,
+    curve,
+    folds_to,
+    in_quadrant,
+    show_defined_everywhere,
+    show_on_circle,
+    sine,
+    speed,
+    theta,
+    unturned,
+    use_quadrant,
+    velocity,
+)
+from proofs.rotations.cusp_ratio import assume_cusp, cusp, early, is_cusp, late
+from proofs.rotations.notation import NONZERO_WEIGHT, entrywise
+from verify.claims import (
+    Proof,
+    Step,
+    claim,
+    define,
+    derivative,
+    differentiable,
+    exists,
+    facts,
+    for_all,
+)
+from verify.mixture.model import w1, w2, weights
 
-theta = sympy.Symbol("theta", real=True)
+between, n1, n2 = sympy.symbols("c n_1 n_2", real=True)
 
-_SHARES = (Rational(1, 4), Rational(1, 4), Rational(-1, 2))
+_SOURCE = "Lemma 3, extended"
 
 
-@claim("cusp-speed", source="Lemma 3, extended")
-def field_moves_along_the_normal(proof: Proof) -> None:
-    """At γ = 0, as the weight turns, h moves along its normal at the speed k = φ(z₋)·D·(ρ − 1)/2,
-    where ρ = exp(−S²y/2)·((1 − S²y/D) cosh X + 2X sinh X / D)."""
-    unit, normal = Matrix([cos(theta), sin(theta)]), Matrix([-sin(theta), cos(theta)])
-    field = field_at(sympy.S.Zero, unit).subs(unit.dot(unit), 1)
-    velocity = [
-        proof.let(f"v_{index}", entry.diff(theta), shown_as=f"the speed of entry {index} of h")
-        for index, entry in enumerate(field, start=1)
-    ]
-    densities = [phi(snr * mean.dot(unit)) for mean in PRINTED_MEANS]
-    weights = [
-        proof.let(f"q_{index}", share * (1 + (snr * mean.dot(normal)) ** 2))
-        for index, (share, mean) in enumerate(zip(_SHARES, PRINTED_MEANS, strict=True), start=1)
-    ]
-    k = proof.let("k", Matrix(weights).dot(densities))
-    slope = proof.let("A", PRINTED_MEANS[0][0])
-    y = proof.let("y", 1 - 2 * cos(theta) ** 2, why="y runs from −1 to 1 over the first quadrant.")
-    x = proof.let("X", snr**2 * slope * sin(theta) * cos(theta))
-    d = proof.let("D", 1 + snr**2 * (1 + slope**2) * (1 + y) / 2)
-    # Rewriting only puts in φ's definition.
-    plus, mixed, minus = (
-        proof.let(f"f_{index}", density.rewrite(erf), shown_as=f"density {index} in k")
-        for index, density in enumerate(densities, start=1)
+def height(at: Expr) -> Expr:
+    """⟨n, g⟩, for any vector n."""
+    first, second = curve(at)
+    return n1 * first + n2 * second
+
+
+def lean(at: Expr) -> Expr:
+    """⟨n, u⊥⟩, for the unit weight u with this angle."""
+    return define("N", angle, n2 * cos(angle) - n1 * sin(angle))(at)
+
+
+@claim("field-travels", source=_SOURCE)
+def mean_value_along_the_curve(proof: Proof) -> None:
+    """Between two angles, ⟨n, g⟩ changes at the rate k·⟨n, u⊥⟩ of some angle between them."""
+    proof.assume(early < late)
+    for at in (early, late):
+        show_on_circle(proof, at)
+    with proof.take(theta):
+        show_on_circle(proof, theta)
+        proof.show(differentiable(height(angle), angle, theta))
+    proof.use(facts.MEAN_VALUE, where={"f": height, "a": early, "b": late})
+    slope = derivative(height(angle), angle, between)
+    change = height(late) - height(early)
+    mean = proof.obtain(
+        between, between > early, between < late, Eq(change, (late - early) * slope)
     )
-    proof.by_hand("adding the three terms of k, once they are in y, X and D, gives ρ")
-    proof.conclude(
-        *entrywise(velocity, k * normal),
-        Eq(plus, minus * exp(-(snr**2) * y / 2) * exp(-x)),
-        Eq(mixed, minus * exp(-(snr**2) * y / 2) * exp(x)),
-        *entrywise(weights, [(d - snr**2 * y - 2 * x) / 4, (d - snr**2 * y + 2 * x) / 4, -d / 2]),
-        Eq(4 * x**2, snr**4 * slope**2 * (1 - y**2)),
-        why="k is the sum of q·f, and these put each term in y, X and D.",
-    )
+    moves = proof.use("cusp-speed", where={theta: between})
+    first, second = velocity(between)
+    linear = proof.show(Eq(slope, n1 * first + n2 * second))
+    proof.show(*_travel(between), using=[mean, moves, linear])
+    show_defined_everywhere(proof)
+    proof.conclude(exists(theta, *_travel(theta)), at=[between])
 
 
-@dataclass(frozen=True)
-class _Ratio:
-    """ρ = decay·(share·even + odd/d) at one direction, and the step that gives each part's sign."""
-
-    y: Symbol
-    x: Symbol
-    d: Symbol
-    decay: Symbol
-    share: Symbol
-    even: Symbol
-    odd: Symbol
-    bracket: Symbol
-    rho: Symbol
-    signs: Step
+def _travel(at: Expr) -> list[Any]:
+    change = height(late) - height(early)
+    return [at > early, at < late, Eq(change, (late - early) * speed(at).k * lean(at))]
 
 
-def _name_ratio(proof: Proof, slope: Symbol, index: int) -> _Ratio:
-    y, x, d = sympy.symbols(f"y_{index} X_{index} D_{index}", real=True)
+@claim("cusp-peak", source=_SOURCE)
+def height_peaks_at_the_cusp(proof: Proof) -> None:
+    """Between two angles of the first quadrant at which ⟨n, u⊥⟩ ≥ 0, ⟨n, g⟩ does not fall before
+    the cusp and does not rise after it."""
+    assume_cusp(proof)
     proof.assume(
-        y >= -1,
-        y <= 1,
-        Eq(4 * x**2, snr**4 * slope**2 * (1 - y**2)),
-        Eq(d, 1 + snr**2 * (1 + slope**2) * (1 + y) / 2),
-        example={y: index - 1, x: 0, d: 1 + Rational(index, 2), snr: 1, slope: 0},
+        early >= 0,
+        early <= late,
+        late <= END,
+        lean(early) >= 0,
+        lean(late) >= 0,
+        example={n1: 0, n2: 0, early: 0, late: 0},
     )
-    room = proof.show(d >= 1, d > snr**2 * y)
-    decay = proof.let(f"e_{index}", exp(-(snr**2) * y / 2))
-    share = proof.let(f"F_{index}", 1 - snr**2 * y / d)
-    even = proof.let(f"C_{index}", (exp(x) + exp(-x)) / 2)
-    odd = proof.let(f"T_{index}", x * (exp(x) - exp(-x)))
-    parts = [
-        proof.show(share > 0, using=[room]),
-        proof.show(even >= 1, odd >= 0, using=[facts.HYPERBOLIC_LEAST]),
-        proof.show(decay > 0, using=[facts.EXP_POSITIVE]),
-    ]
-    signs = proof.show(d >= 1, share > 0, even >= 1, odd >= 0, decay > 0, using=[room, *parts])
-    bracket = proof.let(f"G_{index}", share * even + odd / d)
-    rho = proof.let(f"rho_{index}", decay * bracket)
-    return _Ratio(y, x, d, decay, share, even, odd, bracket, rho, signs)
+    for at in (early, late):
+        show_on_circle(proof, at)
+    low, high = height(early), height(late)
+    result = Implies(late <= cusp, low <= high), Implies(early >= cusp, high <= low)
+    with proof.case(early >= late):
+        same = proof.show(Eq(late, early))
+        proof.show(Eq(high, low), using=[same])
+    with proof.case(early < late):
+        proof.use("field-travels")
+        travel = proof.obtain(between, *_travel(between))
+        whole, first, second = (
+            sine(b - a) for a, b in ((early, late), (early, between), (between, late))
+        )
+        sines = proof.show(whole > 0, first > 0, second > 0, using=[facts.SINE_SIGN])
+        mixed = proof.show(Eq(lean(between) * whole, lean(early) * second + lean(late) * first))
+        leans = proof.show(lean(between) >= 0, using=[mixed, sines])
+        sides = proof.use("cusp-sides", where={theta: between})
+        proof.show(*result, using=[travel, leans, sides])
+    proof.conclude(*result)
 
 
-@claim("one-cusp", source="Lemma 3, extended")
-def speed_vanishes_once(proof: Proof) -> None:
-    """For every ω and S, as the weight turns from the first axis to the second, ρ exceeds 1 up to
-    the diagonal and then falls strictly to below 1. So h stands still once on the way."""
-    proof.cite("cusp-speed", why="h's speed has the sign of ρ − 1.")
-    slope = Symbol("A", real=True)
-    one, two = _name_ratio(proof, slope, 1), _name_ratio(proof, slope, 2)
-    proof.assume(one.y < two.y, why="The second weight lies nearer the second axis.")
-    with proof.case(one.y < 0, why="Before the diagonal, both factors of ρ exceed 1."):
-        share = proof.show(one.share > 1, using=[one.signs])
-        bracket = proof.show(one.bracket > 1, using=[share, one.signs])
-        decay = proof.show(one.decay > 1, using=[facts.EXP_ONE])
-        proof.show(one.rho > 1, using=[bracket, decay])
-    with proof.case(one.y >= 0, why="From the diagonal on, both factors of ρ fall."):
-        _show_fall(proof, one, two)
-    with proof.case(two.y < 1):
-        proof.show(Implies(two.y >= 1, two.rho < 1))
-    with proof.case(two.y >= 1, why="On the second axis X is 0."):
-        flat = proof.show(two.x <= 0, two.x >= 0)
-        plain = proof.show(two.even <= 1, two.odd <= 0, using=[facts.EXP_ONE, flat])
-        share = proof.show(two.share < 1, using=[two.signs])
-        bracket = proof.show(two.bracket < 1, using=[plain, share, two.signs])
-        decay = proof.show(two.decay < 1, using=[facts.EXP_ONE])
-        proof.show(two.rho < 1, using=[bracket, decay, two.signs])
-    proof.by_hand("ρ is continuous, so it takes the value 1 on its way down")
-    proof.by_hand(
-        "with one cusp in each quadrant, the curve of h lies in the rectangle whose corners are "
-        "its cusps"
-    )
+def use_peak(proof: Proof, normal: tuple[Any, Any], start: Expr, end: Expr, *known: Step) -> Step:
+    where = {n1: normal[0], n2: normal[1], early: start, late: end}
+    return proof.use("cusp-peak", where=where, using=known)
+
+
+@claim("cusp-turns-back", source=_SOURCE)
+def field_turns_back_at_the_cusp(proof: Proof) -> None:
+    """In the first quadrant, g₁ does not rise and g₂ does not fall up to the cusp, and after it
+    they do the opposite."""
+    assume_cusp(proof)
+    proof.assume(early >= 0, early <= late, late <= END, example={early: 0, late: 0})
+    for at in (early, late):
+        show_on_circle(proof, at)
+    signs = [use_quadrant(proof, at) for at in (early, late)]
+    moves = [use_peak(proof, normal, early, late, *signs) for normal in ((-1, 0), (0, 1))]
+    (left, low), (right, high) = curve(early), curve(late)
     proof.conclude(
-        Implies(one.y < 0, one.rho > 1),
-        Implies(one.y >= 0, two.rho < one.rho),
-        Implies(two.y >= 1, two.rho < 1),
+        Implies(late <= cusp, And(right <= left, high >= low)),
+        Implies(early >= cusp, And(right >= left, high <= low)),
+        using=moves,
     )
 
 
-def _show_fall(proof: Proof, one: _Ratio, two: _Ratio) -> None:
-    signs = [one.signs, two.signs]
-    nearer = proof.show(two.x**2 <= one.x**2)
-    falls = proof.show(
-        two.even <= one.even, two.odd <= one.odd, using=[facts.HYPERBOLIC_GROWTH, nearer]
+@claim("cusp-quadrant", source=_SOURCE)
+def first_quadrant_lies_in_a_rectangle(proof: Proof) -> None:
+    """In the first quadrant, P ≤ g₁ ≤ Sω/4 and 0 ≤ g₂ ≤ E, where (P, E) is g at the cusp."""
+    assume_cusp(proof)
+    proof.assume(*in_quadrant(theta), example={theta: 0})
+    for at in (theta, cusp):
+        show_on_circle(proof, at)
+    ends = proof.use("field-on-the-axes")
+    (along, across), (least, most) = curve(theta), curve(cusp)
+    bounds = along >= least, along <= CENTRE, across >= 0, across <= most
+    for side, stops in ((theta <= cusp, (START, theta, cusp)), (theta >= cusp, (cusp, theta, END))):
+        with proof.case(side):
+            moves = [
+                proof.use("cusp-turns-back", where={early: start, late: end})
+                for start, end in pairwise(stops)
+            ]
+            proof.show(*bounds, using=[*moves, ends])
+    proof.conclude(*bounds)
+
+
+def in_rectangle(value: list[Expr]) -> list[Any]:
+    least, most = curve(cusp)
+    return [value[0] >= least, value[0] <= 2 * CENTRE - least, Abs(value[1]) <= most]
+
+
+def obtain_fold(proof: Proof) -> Step:
+    """θ, the angle in the first quadrant that w folds to."""
+    proof.use("field-folds")
+    return proof.obtain(theta, *in_quadrant(theta), *folds_to(theta))
+
+
+@claim("cusp-rectangle", source=_SOURCE)
+def field_lies_in_a_rectangle(proof: Proof) -> None:
+    """At γ = 0, P ≤ h₁ ≤ Sω/2 − P and |h₂| ≤ E for every w ≠ 0, where (P, E) is h at the cusp."""
+    assume_cusp(proof)
+    assume_nonzero_weight(proof)
+    show_on_circle(proof, cusp)
+    folded = obtain_fold(proof)
+    proof.conclude(*in_rectangle(unturned(weights)), using=[folded, proof.use("cusp-quadrant")])
+
+
+@claim("one-cusp", source=_SOURCE)
+def speed_vanishes_once(proof: Proof) -> None:
+    """For every ω and S, as the weight turns from the first axis to the second, h at γ = 0 stands
+    still at exactly one angle θ₀, which lies in [π/4, π/2) and has ρ = 1. With (P, E) for h there,
+    P ≤ h₁ ≤ Sω/2 − P and |h₂| ≤ E for every w ≠ 0."""
+    show_defined_everywhere(proof)
+    proof.use("cusp-exists")
+    proof.obtain(cusp, *is_cusp(cusp))
+    smooth = [differentiable(entry, angle, theta) for entry in curve(angle)]
+    still = Equivalent(And(*entrywise(velocity(theta), [0, 0])), Eq(theta, cusp))
+    quadrant, inside = And(*in_quadrant(theta)), And(*in_rectangle(unturned(weights)))
+    with proof.take(theta, quadrant):
+        moves, sides = proof.use("cusp-speed"), proof.use("cusp-sides")
+        k, unit = speed(theta).k, proof.use(facts.PYTHAGORAS, where={"x": theta})
+        stops = proof.show(Equivalent(Eq(k, 0), Eq(theta, cusp)), using=[sides])
+        resting = And(Eq(k * sin(theta), 0), Eq(k * cos(theta), 0))
+        both = proof.show(Equivalent(resting, Eq(k, 0)), using=[unit])
+        proof.show(And(*smooth, still), using=[moves, stops, both])
+    with proof.take([w1, w2], NONZERO_WEIGHT):
+        proof.use("cusp-rectangle", inside)
+    proof.conclude(
+        exists(
+            cusp,
+            *is_cusp(cusp),
+            for_all(theta, Implies(quadrant, And(*smooth, still))),
+            for_all([w1, w2], Implies(NONZERO_WEIGHT, inside)),
+        ),
+        at=[cusp],
     )
-    order = proof.show(two.d > one.d, two.y * one.d > one.y * two.d)
-    share = proof.show(two.share < one.share, using=[order, *signs])
-    first = proof.show(two.share * two.even < one.share * one.even, using=[falls, share, *signs])
-    second = proof.show(two.odd / two.d <= one.odd / one.d, using=[falls, order, *signs])
-    bracket = proof.show(two.bracket < one.bracket, two.bracket > 0, using=[first, second, *signs])
-    decay = proof.show(two.decay < one.decay, using=[facts.EXP_INCREASING])
-    proof.show(two.rho < one.rho, using=[bracket, decay, *signs])
