@@ -1,7 +1,9 @@
 """How h turns with the data, and its signs at the angles that the paper leaves out."""
 
 from sympy import Abs, And, Eq, Expr, Matrix, Or, Symbol, cos, pi, sign, sin
+from sympy.logic.boolalg import Boolean
 
+from proofs.rotations.circle import cosine, sine
 from proofs.rotations.notation import (
     NONZERO_WEIGHT,
     assume_assumption2,
@@ -10,7 +12,7 @@ from proofs.rotations.notation import (
     name_unturned_field,
     show_octant,
 )
-from verify.claims import Proof, Step, claim, facts
+from verify.claims import Proof, Step, claim, facts, for_all, time
 from verify.mixture.model import gamma, rotation, w1, w2, weights
 
 MIRRORED = Matrix([w1, -w2])
@@ -75,17 +77,45 @@ def unturned_field_lies_in_a_cone(proof: Proof) -> None:
     proof.conclude(unturned[0] * sin(gamma) > Abs(unturned[1]) * cos(gamma), using=sides)
 
 
+def _folds_to_gamma(angle: Expr) -> Boolean:
+    square = cosine(angle) ** 2
+    return Or(Eq(square, cos(gamma) ** 2), Eq(square, sin(gamma) ** 2))
+
+
+@claim("quarter-turns", source="Section 4.2")
+def quarter_turns_fold_back(proof: Proof) -> None:
+    """For every whole k, the angles Γ = ±γ + kπ/2 fold to γ: cos²Γ is cos²γ or sin²γ."""
+    turns = Symbol("k", integer=True)
+    with proof.induction(Eq(sine(time * pi), 0)):
+        proof.show(Eq(sine((time + 1) * pi), -sine(time * pi)))
+    never = proof.show(for_all(time, Eq(sine(time * pi), 0)))
+    with proof.case(turns >= 0):
+        proof.use(never, where=[turns])
+    with proof.case(turns < 0):
+        proof.use(never, where=[-turns])
+        proof.show(Eq(sine(-turns * pi), -sine(turns * pi)))
+    flat = proof.show(Eq(sine(turns * pi), 0))
+    folds = []
+    for side in (1, -1):
+        angle = side * gamma + turns * pi / 2
+        square = cosine(angle) ** 2
+        gaps = (square - cos(gamma) ** 2) * (square - sin(gamma) ** 2)
+        factored = proof.show(Eq(4 * gaps, -sine(turns * pi) * sine(4 * side * gamma + turns * pi)))
+        folds.append(proof.show(_folds_to_gamma(angle), using=[factored, flat]))
+    proof.conclude(*folds)
+
+
 @claim("quadrants", source="Section 4.2")
 def signs_at_every_other_angle(proof: Proof) -> None:
-    """If Assumption 2 holds at γ, then at each angle Γ = ±γ + kπ/2, h has the signs of
+    """If Assumption 2 holds at γ, then at each angle Γ that folds to γ, h has the signs of
     (cos Γ, sin Γ) for every w ≠ 0."""
     angle = Symbol("Gamma", real=True)
     assume_assumption2(proof)
     proof.assume(
         NONZERO_WEIGHT,
-        Or(Eq(cos(angle) ** 2, cos(gamma) ** 2), Eq(cos(angle) ** 2, sin(gamma) ** 2)),
+        _folds_to_gamma(angle),
         example={angle: 3 * pi / 4},
-        why="The second assumption says that Γ folds to γ.",
+        why="The second assumption says that Γ folds to γ, as each ±γ + kπ/2 does.",
     )
     octant = show_octant(proof)
     field, (along, across), turned = use_turning(proof, angle)
