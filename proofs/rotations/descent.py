@@ -7,11 +7,11 @@ import sympy
 from sympy import Rational
 
 from proofs.rotations import setting
-from proofs.rotations.setting import D, Q, U, d, forward, gradient_on, p, rotated, theta, x
+from proofs.rotations.setting import D_U, D, Q, U, d, forward, gradient_on, p, rotated, theta, x
 from proofs.rotations.updates import GradientDescent, Iterates, Momentum, Rule, State
 from verify.claims import Check, Matrix, Proof, claim, equal, matrices, time
 
-theta0 = matrices.symbol("theta_0", p)
+theta0, turned_theta = (matrices.symbol(name, p) for name in ("theta_0", "thetatilde"))
 # Where a proof does not go through, a counterexample is sought among the smallest networks.
 SMALL = {
     d: 2,
@@ -40,11 +40,26 @@ def iterates_carry_the_boundary(proof: Proof) -> None:
     )
 
 
+@claim("turned-parameters", source="Section 5.1")
+def gradient_and_network_follow(proof: Proof) -> None:
+    """If θ̃ is Qᵀθ, then the gradient at θ̃ on the rotated data is Qᵀ times that at θ on the data,
+    and the network with the parameters θ̃ is that with θ, turned by U.
+    """
+    origin = dict.fromkeys((theta, turned_theta), matrices.zeros(3))
+    proof.assume(equal(turned_theta, Q.T @ theta), example=SMALL | origin)
+    proof.use("eq55", where={theta: turned_theta})
+    proof.use("forward-map")
+    proof.conclude(
+        equal(gradient_on(D_U)(turned_theta), Q.T @ gradient_on(D)(theta)),
+        *equivariance(Iterates(theta, ()), Iterates(turned_theta, ()))[1:],
+    )
+
+
 def both_runs(rule: Rule, law: Matrix = D) -> tuple[Iterates, Iterates]:
     """On the data from θ₀, and on the rotated data from Qᵀθ₀."""
     return (
         rule.iterates(theta0, gradient_on(law)),
-        rule.iterates(Q.T @ theta0, gradient_on(rotated(law))),
+        rule.iterates(Q.T @ theta0, gradient_on(D_U if law == D else rotated(law))),
     )
 
 
@@ -80,15 +95,11 @@ def prove_equivariant(
     if invariant := [*rule.invariant(plain.state), *rule.invariant(turned.state)]:
         with proof.induction(*invariant, why="This keeps every step of both runs defined."):
             pass
+    where = {theta: plain.weights, turned_theta: turned.weights, D: law}
     iterates_turn = equal(turned.weights, Q.T @ plain.weights)
     with proof.induction(iterates_turn, *map(same, turned.state, turn(plain.state)), why=why):
-        proof.use(
-            "eq55",
-            equal(gradient_on(rotated(law))(turned.weights), Q.T @ gradient_on(law)(plain.weights)),
-            where={theta: turned.weights, D: law},
-            why="While the iterates are turned, so are their gradients.",
-        )
-    proof.use("forward-map", where={theta: plain.weights})
+        proof.use("turned-parameters", where=where, why="The gradients turn with the iterates.")
+    proof.use("turned-parameters", where=where)
     proof.conclude(*equivariance(plain, turned), test_at=SMALL)
 
 

@@ -70,8 +70,8 @@ def shampoo_is_equivariant(proof: Proof) -> None:
     deterministic rule, of which Shampoo is one.
     """
     why = (
-        "The first layer's preconditioners are L and R in one run, and L and URUᵀ in the other. "
-        "The key is that the root of URUᵀ is R's, conjugated."
+        "The first layer's preconditioners are s₁ = L and s₂ = R, and on the rotated data L and "
+        "URUᵀ. The key is that the root of URUᵀ is R's, conjugated."
     )
     prove_equivariant(proof, Shampoo(), why)
 
