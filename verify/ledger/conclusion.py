@@ -24,7 +24,8 @@ from verify.search.refutation import Counterexample, as_witness, confirmed, find
 from verify.search.relevance import applies_to_calls
 from verify.terms.analysis import TIME
 from verify.terms.binding import substitute
-from verify.terms.formulas import FALSE, all_of, compare, conjuncts, equation, negation
+from verify.terms.formulas import FALSE, all_of, compare, conjuncts, equation, implies, negation
+from verify.terms.notation import written
 from verify.terms.term import Term, everywhere_in, number, symbols_in
 
 _REFUTED = "false at an exact point that meets the assumptions"
@@ -205,9 +206,21 @@ def _beside_the_point(draft: Draft, check: Check) -> Outcome | None:
     return None
 
 
+def show_sufficient(draft: Draft, sufficient: Term, conditions: Sequence[Term]) -> None:
+    """Show that the formula implies the conditions, before they are assumed."""
+    hypotheses = Statement(tuple(conditions), ()).hypotheses
+    # What is assumed already would follow from anything.
+    new = [each for each in hypotheses if each not in draft.knowledge.hypotheses]
+    goal = implies(sufficient, all_of(*new))
+    step = Step("show", f"the next assumptions hold if {written(sufficient)}")
+    draft.attempt(step, lambda: draft.prove(goal))
+    draft.sufficient |= dict.fromkeys(new, Statement((sufficient,), ()).hypotheses)
+
+
 def _check_example(draft: Draft, statement: Statement, provisos: Sequence[Term]) -> Values:
     """From assumptions that nothing meets, anything would follow."""
-    formulas = [*statement.hypotheses, *provisos]
+    tried = (f for each in statement.hypotheses for f in draft.sufficient.get(each, [each]))
+    formulas = [*dict.fromkeys(tried), *provisos]
     if not formulas:
         return {}
     text = "the assumptions can be met" if draft.assumptions else "both sides are defined somewhere"

@@ -49,6 +49,8 @@ class Draft:
         self.steps: list[Step] = []
         self.assumptions: list[Term] = []
         self.example: dict[Any, Any] = {}
+        # For a hypothesis, the formulas that imply it, at which an example is tried in its place.
+        self.sufficient: dict[Term, tuple[Term, ...]] = {}
         # What symbols stand for: a run's state and inputs, or the values of a counterexample.
         self.moving: Values = {}
         self.ambiguous: set[Term] = set()

@@ -45,15 +45,26 @@ class Proof:
         self._draft, self._result_of, self._outcomes = draft, result_of, outcomes
 
     def assume(
-        self, *conditions: Any, example: Mapping[Any, Any] | None = None, why: str = ""
+        self,
+        *conditions: Any,
+        example: Mapping[Any, Any] | None = None,
+        met_if: Any = None,
+        why: str = "",
     ) -> None:
-        """Add hypotheses. `example` is a point that meets them, if the checker finds none."""
+        """Add hypotheses. `example` is a point that meets them, if the checker finds none.
+
+        For hypotheses that cannot be evaluated at a point, `met_if` is a formula that can, and
+        that is shown to imply them. It is not assumed.
+        """
         draft = self._draft
         draft.begin_step(top_level="an assumption")
         draft.example |= example or {}
         # SymPy turns `x > 0` into true for a positive x, which the checker knows anyway.
         stated = [draft.formula(each) for each in conditions if each is not sympy.true]
-        for index, condition in enumerate(part for each in stated for part in conjuncts(each)):
+        parts = [part for each in stated for part in conjuncts(each)]
+        if met_if is not None:
+            conclusion.show_sufficient(draft, draft.formula(met_if), parts)
+        for index, condition in enumerate(parts):
             if draft.moving and TIME in free(condition):
                 raise InputError(
                     f"{written(condition)} speaks of the run: pass it to run() as `always`"
