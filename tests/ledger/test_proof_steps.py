@@ -275,3 +275,29 @@ def test_a_value_can_be_obtained_under_weaker_conditions(least, holds):
         proof.conclude(along <= 1)
 
     assert (outcome(write).verdict == "holds") == holds
+
+
+@pytest.mark.parametrize(("sufficient", "verdict"), [("x > 2", "holds"), ("x > 0", "undecided")])
+def test_met_if_must_imply_the_assumption_and_is_not_assumed(sufficient, verdict):
+    def write(proof):
+        proof.assume("x > 1", met_if=sufficient)
+        proof.conclude("x > 0")
+
+    result = outcome(write)
+    assert result.verdict == verdict
+    assert "2" not in (result.theorem or "")
+
+
+def test_met_if_cannot_hide_assumptions_that_nothing_meets():
+    def write(proof):
+        proof.assume("x < 0")
+        proof.assume("x > 1", met_if="x > 2")
+        proof.conclude("x > 5")
+
+    assert outcome(write).verdict == "undecided"
+
+
+def test_no_integer_lies_between_two_neighbours():
+    n, j = sympy.symbols("n j", integer=True, nonnegative=True)
+    result = outcome(lambda proof: proof.conclude(sympy.Eq(n, j) | (n > j) | (n + 1 <= j)))
+    assert result.verdict == "holds"

@@ -175,7 +175,8 @@ def ask(query: str, engine: Engine, effort: int) -> tuple[str, Any]:
 
     # A fresh context keeps one question from steering the search in the next.
     context = z3.Context()
-    multiply_out = z3.With(z3.Tactic("simplify", context), som=True)
+    # Unless they are compared as integers, Z3 cannot tell that none lies between n and n + 1.
+    multiply_out = z3.With(z3.Tactic("simplify", context), som=True, elim_to_real=True)
     tactic = z3.Tactic("qfnra-nlsat" if engine == "nlsat" else "smt", context)
     # Gröbner bases are off because they ignore both limits.
     options = {} if engine == "nlsat" else {"arith.nl.grobner": False}
