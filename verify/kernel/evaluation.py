@@ -77,7 +77,7 @@ class Evaluation:
         elif op in ("and", "or", "implies"):
             # A conjunction is false once one part is, whether or not the others have a value.
             decisive = [op == "or"] * len(args) if op != "implies" else [False, True]
-            found = [self._truth_or_none(a) is d for a, d in zip(args, decisive, strict=True)]
+            found = (self._truth_or_none(a) is d for a, d in zip(args, decisive, strict=True))
             if any(found):
                 return op != "and"
             [self.truth(arg) for arg in args]
