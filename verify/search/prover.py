@@ -110,7 +110,8 @@ class Prover:
         if unfolded := self._unfoldings(goal):
             yield lambda: self.by_equations(goal, unfolded)
         is_real = goal.op in RELATIONS and goal.args[0].sort.base == "real"
-        is_equation = is_real and goal.op == "="
+        if is_equation := is_real and goal.op == "=":
+            yield lambda: self._by_algebra_after_equations(goal)
         if may_be_identity := is_equation and not look_different(*goal.args):
             yield lambda: by_algebra(goal)
         slopes = [part for part in parts_of(goal) if part.op == "derivative"]
@@ -233,6 +234,19 @@ class Prover:
                 with suppress(NotShown):
                     found.append(self.quick.without_hints().closed(logic.unfold(part)))
         return found
+
+    def _by_algebra_after_equations(self, goal: Term) -> Theorem:
+        """An identity that holds once the cited values of its roots, signs and calls are put in."""
+        equations = [
+            each
+            for each in self._cited_equations()
+            if not is_weak(each) and each.conclusion.args[0].op in ("sqrt", "sign", "call")
+        ]
+        require(equations, "no such value is cited")
+        same = logic.replace(goal, *equations)
+        restated = same.conclusion.args[1]
+        require(restated is not goal, "the equations change nothing")
+        return logic.detach(same, by_algebra(restated))
 
     def _slope(self, part: Term) -> Theorem:
         return split(self.closed(calculus.differentiate(*part.args)))[-1]
