@@ -2,9 +2,9 @@
 
 _ROTATIONS = (
     "mixture", "parameters", "half_planes", "population", "gradient_steps", "gradient",
-    "bounds", "lemma1", "convergence",
+    "bounds", "lemma1", "sequences", "signgd", "convergence", "classifier",
     "theorem1", "turning", "circle", "cusp_ratio", "cusp", "exact_condition",
-    "arc", "cone", "error_rates",
+    "directions", "arc", "cone", "error_rates",
     "algorithm1", "definition2", "lemma5", "lemma6", "descent", "lemma7", "egop_spectrum",
     "lemma8", "theorem5", "theorem2", "controls", "shampoo_steps", "theorem6", "soap",
 )  # fmt: skip

@@ -1,46 +1,58 @@
 """Theorem 3's limit needs less than Lemma 1: the arc condition."""
 
-import sympy
-from sympy import Abs, Eq, Implies, Min, Symbol, sqrt
+from sympy import Abs, Eq, Expr, Implies, sqrt
 
-from proofs.rotations.convergence import show_direction, show_pace, u1, u2
+from proofs.rotations.directions import (
+    G,
+    ignores_length,
+    length,
+    positive_on_a_wider_arc,
+    positive_on_the_arcs,
+)
 from proofs.rotations.notation import NONZERO_WEIGHT
-from verify.claims import Proof, claim
-from verify.mixture.model import w1, w2
+from proofs.rotations.sequences import arc_rule, as_sequences, eq13, is_nonzero, slack
+from proofs.rotations.signgd import (
+    POSITIVE_FIELD,
+    assume_a_run,
+    assume_of_the_field,
+    h1,
+    h2,
+    show_one_step,
+)
+from verify.claims import Proof, claim, time
+from verify.mixture.model import a, norm, w1, w2
+
+
+def arc_condition() -> list[Expr]:
+    return [POSITIVE_FIELD[0], positive_on_the_arcs(h2)]
+
+
+@claim("field-scales", source="Beyond the paper")
+def field_depends_on_the_direction_alone(proof: Proof) -> None:
+    """h is the same at every positive multiple of a w ≠ 0."""
+    with proof.take([w1, w2, length], NONZERO_WEIGHT):
+        longer = length * w1, length * w2
+        proof.show(is_nonzero([*longer]))
+        scaled = proof.show(Eq(sqrt(longer[0] ** 2 + longer[1] ** 2), length * norm))
+        proof.show(*(Eq(h(*longer), h(w1, w2)) for h in (h1, h2)), using=[scaled])
+    proof.conclude(ignores_length(h1), ignores_length(h2))
 
 
 @claim("arc-condition", source="Beyond the paper")
 def limit_needs_only_two_arcs(proof: Proof) -> None:
     """If h₁ > 0 in every direction and h₂ > 0 on the two closed arcs |w₂| ≤ |w₁|, then Eq. 13
-    holds for every run that never lands on w = 0."""
-    slack = Symbol("epsilon", positive=True)
-    turn = Symbol("s", real=True)
-    proof.by_hand("h₂ is continuous, so it stays positive on the arcs widened by some ε > 0")
-    run = proof.run(
-        start={w1: u1, w2: u2},
-        update={w1: w1 + 1, w2: w2 + turn},
-        inputs=[turn],
-        always=[NONZERO_WEIGHT, Abs(turn) <= 1, Implies(Abs(w2) <= (1 + slack) * w1, Eq(turn, 1))],
-        why="Measure the weights in units of η·a, so that one run serves both signs of a and both "
-        "arcs. Then w₁ gains 1 at each step, and w₂ gains s, the sign of h₂.",
-    )
-    t = run.time
-    drift = (Eq(w1, u1 + t), w2 - u2 <= t, u2 - w2 <= t)
-    with run.induction(*drift, why="w₂ cannot outrun w₁."):
-        pass
-    known = proof.show(*drift)
-    entry = proof.let("T", (Abs(u2) + (1 + slack) * Abs(u1)) / slack)
-    soon = proof.show(entry >= 0, Eq(slack * entry, Abs(u2) + (1 + slack) * Abs(u1)))
-    inside = proof.show(
-        Implies(t >= entry, Abs(w2) <= (1 + slack) * w1),
-        using=[known, soon],
-        why="So from the time T on, the neuron is inside the widened arc.",
-    )
-    proof.show(Implies(t >= entry, Eq(turn, 1)), using=[inside])
-    lag = w2 >= u2 + t - 2 * Min(t, entry + 1)
-    with run.induction(lag, why="Only the steps before T can go the wrong way."):
-        pass
-    behind = proof.show(w2 >= u2 + t - 2 * (entry + 1))
-    within = proof.let("K", Abs(u1) + Abs(u2) + 2 * entry + 3)
-    paces = show_pace(proof, run, sympy.S.One, within, known, behind, soon)
-    proof.conclude(*show_direction(proof, run, paces, 1 / sqrt(2)))
+    holds for every SignGD run that never lands on w = 0."""
+    assume_of_the_field(proof, *arc_condition())
+    w = assume_a_run(proof)
+    proof.use("field-scales")
+    wider = proof.use("arc-slack", where={G: h2}, why="h₂ is continuous at the arc's ends.")
+    proof.obtain(slack, positive_on_a_wider_arc(h2, slack), using=[wider])
+    proof.show(is_nonzero(w))
+    step, forward = show_one_step(proof), proof.show(h1(*w) > 0)
+    inside = (a * w[0] > 0) & (Abs(w[1]) <= (1 + slack) * a * w[0])
+    turning = proof.show(Implies(inside, h2(*w) > 0))
+    with proof.take(time):
+        for part, known in zip(arc_rule(w), ([forward], [], [turning]), strict=True):
+            proof.show(part, using=[step, *known])
+    proof.use("arc-direction", where=as_sequences(w))
+    proof.conclude(*eq13(w))

@@ -7,19 +7,19 @@ from sympy.logic.boolalg import Boolean
 from proofs.rotations.notation import (
     EXAMPLE,
     FIRST_OCTANT,
+    FIRST_QUADRANT,
     NONZERO_WEIGHT,
     PRINTED_C,
     UNIT_OUTER_WEIGHT,
     assume_assumption2,
-    entrywise,
     eq11,
     eq12,
     eq12_right_side,
     name_field,
-    name_gradient,
     name_neuron,
     show_octant,
 )
+from proofs.rotations.population import loss_gradient
 from verify.claims import Proof, claim
 from verify.mixture.derivation import assumption2, mass_bound
 from verify.mixture.model import a, gamma, norm, omega, sigma, snr, w1, w2
@@ -32,9 +32,10 @@ def lower_bounds(c: Expr) -> list[Expr]:
 
 @claim("field-bounds", source="Proof of Lemma 1")
 def field_is_bounded_below(proof: Proof) -> None:
-    """For γ in (0, π/4], wherever p₊ + p± + 2p₋ ≥ c, the entries of h exceed the derived bounds."""
+    """For γ in the open first quadrant, wherever p₊ + p± + 2p₋ ≥ c, the entries of h exceed the
+    derived bounds."""
     neuron = name_neuron(proof)
-    proof.assume(*FIRST_OCTANT, neuron.mass >= mass_bound, example={**EXAMPLE, mass_bound: 1})
+    proof.assume(*FIRST_QUADRANT, neuron.mass >= mass_bound, example={**EXAMPLE, mass_bound: 1})
     field = name_field(proof)
     mass, balance = proof.let("M", neuron.mass), proof.let("N", neuron.balance)
     tilt, density = proof.let("Delta", neuron.tilt), proof.let("D", neuron.density)
@@ -43,7 +44,6 @@ def field_is_bounded_below(proof: Proof) -> None:
     along = proof.let("R", (mass * omega - balance / omega) / 2)
     least = proof.let("r", (mass_bound * omega - 2 / omega) / 2)
     forward = proof.show(along > least, why="The pull along the turned first axis has a floor.")
-    octant = show_octant(proof)
     entries = zip(field, (w1, w2), (cos(gamma), sin(gamma)), (-sin(gamma), cos(gamma)), strict=True)
     for (entry, weight, ahead, aside), bound in zip(entries, lower_bounds(mass_bound), strict=True):
         unit = proof.let(rf"\bar{{w}}_{weight.name[-1]}", weight / norm)
@@ -51,7 +51,7 @@ def field_is_bounded_below(proof: Proof) -> None:
         noise = proof.show(density * unit >= -peak, using=[size, ranges])
         signal = along * ahead + tilt * aside
         worst = least * ahead - aside * (1 if weight == w2 else -1)
-        strong = proof.show(signal > worst, using=[forward, ranges, octant])
+        strong = proof.show(signal > worst, using=[forward, ranges])
         grouped = proof.show(
             Eq(4 * entry, snr * signal + density * unit),
             why="Eqs. 40 and 41, with their missing ½. Each sum is then set to its worst value.",
@@ -103,6 +103,7 @@ def _conclude_field_is_positive(proof: Proof, c: Expr) -> None:
     """The end of Lemma 1's proof, once c bounds p₊ + p± + 2p₋ and meets Eq. 12."""
     field = name_field(proof)
     first, second = (proof.let(f"b_{i}", b) for i, b in enumerate(lower_bounds(c), start=1))
+    show_octant(proof)
     above = proof.use("field-bounds", field[0] > first, field[1] > second, where={mass_bound: c})
     solved = proof.use(
         "eq12",
@@ -127,15 +128,22 @@ def field_is_positive(proof: Proof) -> None:
     _conclude_field_is_positive(proof, c)
 
 
+@claim("gradient-signs", source="Proof of Lemma 1")
+def gradient_has_the_signs_of_the_field(proof: Proof) -> None:
+    """For w ≠ 0 and a = ±1, the gradient of Eq. 8 has the signs of −a·h."""
+    proof.assume(NONZERO_WEIGHT, UNIT_OUTER_WEIGHT, example=EXAMPLE)
+    pairs = list(zip(loss_gradient(w1, w2), name_field(proof), strict=True))
+    scaled = proof.use("lemma3-field", *(Eq(g, -sigma * a * h) for g, h in pairs))
+    proof.conclude(*(Eq(sign(g), -a * sign(h)) for g, h in pairs), using=[scaled])
+
+
 @claim("lemma1", source="Lemma 1")
 def gradient_signs(proof: Proof) -> None:
     """Under Assumption 2 the gradient of a neuron with w ≠ 0 has the signs −a·(1, 1)."""
     assume_assumption2(proof)
     proof.assume(NONZERO_WEIGHT, UNIT_OUTER_WEIGHT)
-    field, gradient = name_field(proof), name_gradient(proof)
-    positive = proof.use("lemma1-field", field[0] > 0, field[1] > 0)
-    scaled = proof.show(*entrywise(gradient, [-sigma * a * entry for entry in field]))
-    proof.conclude(*(Eq(sign(entry), -a) for entry in gradient), using=[positive, scaled])
+    known = [proof.use("lemma1-field"), proof.use("gradient-signs")]
+    proof.conclude(*(Eq(sign(entry), -a) for entry in loss_gradient(w1, w2)), using=known)
 
 
 @claim("lemma1-sharp", source="Lemma 1, sharpened")
@@ -192,6 +200,7 @@ def two_conditions(proof: Proof) -> None:
     _use_lemma4(proof, c)
     field = name_field(proof)
     bounds = [proof.let(f"b_{i}", cond.lhs) for i, cond in enumerate(conditions, start=1)]
+    show_octant(proof)
     above = proof.use(
         "field-bounds",
         *(entry > bound / 4 for entry, bound in zip(field, bounds, strict=True)),

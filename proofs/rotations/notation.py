@@ -14,6 +14,7 @@ from verify.mixture.model import a, gamma, mu, norm, omega, rotation, sigma, snr
 NONZERO_WEIGHT = w1**2 + w2**2 > 0
 UNIT_OUTER_WEIGHT = sympy.Eq(a**2, 1)
 FIRST_OCTANT = (gamma > 0, gamma <= pi / 4)
+FIRST_QUADRANT = (cos(gamma) > 0, sin(gamma) > 0)
 
 EQ19 = {omega: 2 * (1 + sqrt(2)), snr: Rational(23, 20)}
 # A point at which Assumption 2 holds.

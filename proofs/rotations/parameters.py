@@ -1,37 +1,37 @@
 """The paper's own parameters, Eq. 19."""
 
-from sympy import Eq, Expr, Rational, pi, sqrt
+from sympy import Eq, Not, Rational, pi, sign, sqrt
 
-from proofs.rotations.notation import EQ19, PRINTED_C, eq11, eq12
-from verify.claims import Check, Proof, claim
-from verify.mixture.model import gamma, omega, snr
-from verify.results import Verdict
+from proofs.rotations.directions import F, G, on_the_square, y
+from proofs.rotations.notation import EQ19, NONZERO_WEIGHT, PRINTED_C, UNIT_OUTER_WEIGHT, eq11, eq12
+from proofs.rotations.population import loss_gradient
+from proofs.rotations.sequences import eq13
+from proofs.rotations.signgd import assume_a_run, h1, h2
+from verify.claims import Proof, claim, put
+from verify.mixture.model import a, gamma, omega, snr, w1, w2
 
-
-def _state_assumption2(proof: Proof, bound: Expr) -> None:
-    point = {gamma: pi / 4, **EQ19}
-    proof.assume(*(Eq(symbol, value) for symbol, value in point.items()), example=point)
-    c = proof.let("c", bound)
-    proof.conclude(
-        eq11(c),
-        eq12(c),
-        over={symbol: (value, value) for symbol, value in point.items()},
-        test_at=point,
-    )
+FIGURE1B = {gamma: pi / 32, **EQ19}
 
 
 @claim("eq19", source="Eq. 19", expected="fails")
 def parameters_meet_assumption2(proof: Proof) -> None:
     """ω = 2(1 + √2) and S = 1.15 meet Assumption 2 at γ = π/4."""
-    _state_assumption2(proof, PRINTED_C)
+    point = {gamma: pi / 4, **EQ19}
+    proof.assume(*(Eq(symbol, value) for symbol, value in point.items()), example=point)
+    c = proof.let("c", PRINTED_C)
+    proof.conclude(eq11(c), eq12(c), test_at=point)
 
 
 @claim("eq19-repaired", source="Eq. 19")
 def parameters_meet_the_sharper_assumption(proof: Proof) -> None:
     """ω = 2(1 + √2) and S = 1.15 meet Eqs. 11 and 12 at γ = π/4 with 1 in place of c, which is
     enough for Lemma 1."""
-    proof.cite("lemma1-sharp")
-    _state_assumption2(proof, Rational(1))
+    point = {gamma: pi / 4, **EQ19}
+    met = proof.show(*(put(condition(Rational(1)), point) for condition in (eq11, eq12)))
+    proof.assume(NONZERO_WEIGHT, UNIT_OUTER_WEIGHT)
+    known = [proof.use("lemma1-sharp", where=point), proof.use("gradient-signs", where=point)]
+    signs = (Eq(sign(put(entry, point)), -a) for entry in loss_gradient(w1, w2))
+    proof.conclude(met, *signs, using=known)
 
 
 @claim("eq19-vasudeva", source="Eq. 19")
@@ -45,22 +45,16 @@ def parameters_meet_the_earlier_assumptions(proof: Proof) -> None:
 def limit_holds_beyond_lemma1(proof: Proof) -> None:
     """At Eq. 19's parameters and γ = π/32, Assumption 2 and even Lemma 1's conclusion fail, yet
     Eq. 13's limit holds. That explains the line in Figure 1(b)."""
-    from verify.mixture.feasibility import feasible
-
-    proof.cite("arc-condition")
-    proof.cite("one-cusp", why="`feasible` rests on this lemma.")
-    answer = feasible("pi/32", "2(1+sqrt(2))", "1.15", digits=10)
-    proof.conclude(
-        _found("Assumption 2", answer.assumption2.verdict, "fails"),
-        _found("Lemma 1's conclusion", answer.conclusion.verdict, "fails"),
-        _found("the arc condition", answer.convergence.verdict, "holds"),
-    )
-
-
-def _found(subject: str, verdict: Verdict | None, claimed: Verdict) -> Check:
-    text = f"{subject} {claimed}"
-    if verdict in (None, "undecided"):
-        return Check(text, "undecided", "certified", "Arb")
-    if verdict == claimed:
-        return Check(text, "holds", "certified", "Arb")
-    return Check(text, "fails", "certified", "Arb", {"gamma": "pi/32", subject: str(verdict)})
+    field = [lambda *w, h=h: put(h(*w), FIGURE1B) for h in (h1, h2)]
+    for statement in on_the_square(*field):
+        with proof.take(y, y >= -1, y <= 1):
+            proof.show(statement, over={y: (-1, 1)})
+    proof.use("field-scales", where=FIGURE1B)
+    proof.use("arc-on-square", where={F: field[0], G: field[1]})
+    w = assume_a_run(proof, FIGURE1B)
+    proof.use("arc-condition", where=FIGURE1B)
+    against = proof.show(put(h2(1, -2) < 0, FIGURE1B), why="A direction outside both arcs.")
+    signs = proof.use("gradient-signs", where={**FIGURE1B, w1: 1, w2: -2})
+    wrong_way = Eq(sign(put(loss_gradient(1, -2)[1], FIGURE1B)), a)
+    proof.show(wrong_way, using=[against, signs])
+    proof.conclude(put(Not(eq12(PRINTED_C)), FIGURE1B), wrong_way, *eq13(w))

@@ -1,10 +1,59 @@
 """Theorem 1: every rotation off the axes has a mixture on which SignGD loses its richness."""
 
-from sympy import And, Rational, cos, pi, sin, sqrt
+from sympy import Abs, Eq, Expr, Ne, S, cos, pi, sign, sin, sqrt
 
-from proofs.rotations.notation import FIRST_OCTANT, PRINTED_C, eq11, eq12, show_octant
+from proofs.rotations.classifier import assume_a_network, assume_both_signs, eq14
+from proofs.rotations.lemma1 import lower_bounds
+from proofs.rotations.notation import FIRST_QUADRANT, NONZERO_WEIGHT
+from proofs.rotations.signgd import POSITIVE_FIELD, h1, h2
 from verify.claims import Proof, claim, facts
-from verify.mixture.model import gamma, omega, snr
+from verify.mixture.derivation import mass_bound
+from verify.mixture.model import gamma, omega, snr, w1, w2
+
+OFF_THE_AXES = Ne(sin(gamma) * cos(gamma), 0)
+# The multiple of π/2 that brings γ into the first quadrant.
+QUARTER_TURN = pi * (1 - sign(sin(gamma)) * (2 - sign(cos(gamma)))) / 4
+
+
+def steep_slope() -> Expr:
+    return 16 / Abs(sin(gamma) * cos(gamma))
+
+
+@claim("steep-mixture", source="Theorem 1")
+def steep_mixture_has_a_positive_field(proof: Proof) -> None:
+    """For γ in the open first quadrant, S = 1 and ω·sin γ·cos γ ≥ 16 make h positive in every
+    direction."""
+    steep = omega * sin(gamma) * cos(gamma) >= 16
+    proof.assume(*FIRST_QUADRANT, Eq(snr, 1), steep, example={gamma: pi / 4, omega: 32, snr: 1})
+    circle = proof.show(sin(gamma) <= 1, cos(gamma) <= 1, using=[facts.PYTHAGORAS])
+    ample = proof.show(
+        omega * sin(gamma) >= 16, omega * cos(gamma) >= 16, omega >= 16, using=[circle]
+    )
+    bounds = proof.show(*(bound > 0 for bound in lower_bounds(S.One)), using=[ample, circle])
+    with proof.take([w1, w2], NONZERO_WEIGHT):
+        proof.use("lemma4-sharp")
+        above = proof.use("field-bounds", where={mass_bound: 1})
+        proof.show(h1(w1, w2) > 0, h2(w1, w2) > 0, using=[above, bounds])
+    proof.conclude(*POSITIVE_FIELD)
+
+
+@claim("quarter-turn", source="Theorem 1")
+def quarter_turn_reaches_the_first_quadrant(proof: Proof) -> None:
+    """If γ is no multiple of π/2, a multiple κ of π/2 brings it into the open first quadrant."""
+    proof.assume(OFF_THE_AXES)
+    turn = proof.let("kappa", QUARTER_TURN)
+    facing = Eq(sin(turn) * cos(turn), 0), cos(gamma + turn) > 0, sin(gamma + turn) > 0
+    same = Eq(sin(gamma + turn) * cos(gamma + turn), Abs(sin(gamma) * cos(gamma)))
+    for up, right in ((1, 1), (1, -1), (-1, -1), (-1, 1)):
+        with proof.case((up * sin(gamma) > 0) & (right * cos(gamma) > 0)):
+            signs = proof.show(Eq(sign(sin(gamma)), up), Eq(sign(cos(gamma)), right))
+            angle = pi * (1 - up * (2 - right)) / 4
+            values = proof.show(
+                *(Eq(f(x + turn), f(x + angle)) for f in (sin, cos) for x in (0, gamma)),
+                using=[signs],
+            )
+            proof.show(*facing, same, using=[values])
+    proof.conclude(*facing, same)
 
 
 @claim("theorem1", source="Theorem 1")
@@ -12,22 +61,19 @@ def every_rotation_has_a_bad_mixture(proof: Proof) -> None:
     """For each γ that is no multiple of π/2 there is a distribution on which SignGD's boundary
     is nonlinear, but the line x₁ = −x₂ once the data are turned by γ. This takes outer weights
     of both signs, and a run that never lands on w = 0."""
-    proof.by_hand("Item 1 is Theorem 2 of Vasudeva et al., for ω ≥ 1 + √2 and 2/3 ≤ 1/S ≤ 5/4")
-    proof.by_hand("quarter turns commute with SignGD, so they can bring γ into (0, π/2) first")
-    proof.cite("quadrants", why="There h has the signs (+, +) if Assumption 2 holds at the fold.")
-    proof.cite("theorem3", why="Those signs give the limit of each neuron,")
-    proof.cite("eq14-repaired", why="and the line. It remains to meet Assumption 2.")
-    proof.by_hand("Theorem 3's proof uses only the signs of h, so it covers γ in (π/4, π/2) too")
-    proof.assume(*FIRST_OCTANT, example={gamma: pi / 4})
-    octant = show_octant(proof)
-    circle = proof.show(sin(gamma) <= 1, cos(gamma) <= 1, using=[facts.PYTHAGORAS])
-    slope = proof.let("omega", 16 / sin(gamma), "Take S = 1 and a steep enough slope.")
-    chosen = {omega: slope, snr: Rational(1)}
-    c = proof.let("c", PRINTED_C.xreplace(chosen))
-    steep = proof.show(slope >= 16, using=[octant, circle])
-    large = proof.show(2 * c >= 1, using=[facts.PHI_HALF, steep])
-    room = proof.let("R", (c * slope - 2 / slope) * sin(gamma) / 2 - cos(gamma))
-    ample = proof.show(room >= 2, using=[large, steep, octant, circle])
-    proof.show(sqrt(pi / 2) * room >= 1, using=[ample])
-    assumption2 = And(eq11(c), eq12(c)).xreplace(chosen)
-    proof.conclude(assumption2, slope >= 1 + sqrt(2), using=[large, steep, ample])
+    proof.assume(OFF_THE_AXES, example={gamma: pi / 4})
+    why = "The distribution is Eq. 5's mixture with S = 1 and this slope, turned by κ."
+    slope, turn = proof.let("omega", steep_slope(), why), proof.let("kappa", QUARTER_TURN)
+    chosen = {gamma: gamma + turn, omega: slope, snr: S.One}
+    turned = proof.use("quarter-turn")
+    small = proof.show(Abs(sin(gamma) * cos(gamma)) <= 1, using=[facts.PYTHAGORAS])
+    steep = proof.show(slope >= 16, using=[small])
+    proof.use("steep-mixture", where=chosen, using=[turned])
+    w = assume_a_network(proof, chosen)
+    assume_both_signs(proof)
+    proof.use("line-classifier", where=chosen, why="Item 2.")
+    proof.by_hand(
+        "Item 1: on a mixture with ω ≥ 1 + √2 and S = 1, turned by a multiple of π/2, SignGD's "
+        "boundary is nonlinear (Theorem 2 of Vasudeva et al., under their initialization)"
+    )
+    proof.conclude(eq14(w), slope >= 1 + sqrt(2), Eq(sin(turn) * cos(turn), 0), using=[steep])

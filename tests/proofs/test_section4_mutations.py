@@ -1,81 +1,142 @@
-"""Breaks the text of a proof, and expects the checker to notice."""
+"""Changes a term that Section 4's proofs are about, and expects the checker to notice."""
 
-import inspect
-import sys
-from importlib import import_module
-from types import ModuleType
+import math
+from dataclasses import replace
+from statistics import NormalDist
 
 import pytest
+from sympy import Abs, Eq, Implies, Rational, cos, pi, sin, sqrt
 
+from proofs.rotations import (
+    arc,
+    bounds,
+    classifier,
+    convergence,
+    directions,
+    lemma1,
+    notation,
+    parameters,
+    signgd,
+    theorem1,
+)
+from verify.claims import Phi, tends_to, time
 from verify.ledger.discovery import builtin_ledger
 from verify.ledger.ledger import Ledger
+from verify.mixture.model import gamma, omega, snr, w1, w2
+from verify.terms.formulas import equation
+from verify.terms.term import symbols_in
 
 pytestmark = pytest.mark.xdist_group("ledger")
 
-HALF = ("* sin(gamma) / 2 - cos(gamma)", "* sin(gamma) - cos(gamma)")
-EQ45 = (
-    "return 1 / snr <= eq12_right_side(c)",
-    "return snr * (c * omega - 2 / omega) * sin(gamma) - cos(gamma) - 2 / sqrt(2 * pi) > 0",
-)
-NO_EQ12 = ("eq11(c), eq12(c), example", "eq11(c), example")
-
-# The module, the claim, and a change to that module or to the notation that it imports.
-MUTATIONS = [
-    ("lemma1", "eq12", HALF),
-    ("lemma1", "lemma1-field", HALF),
-    ("lemma1", "lemma1", HALF),
-    ("lemma1", "lemma1", EQ45),
-    ("lemma1", "lemma1", NO_EQ12),
-    ("lemma1", "lemma1", ("NONZERO_WEIGHT, UNIT_OUTER_WEIGHT)", "UNIT_OUTER_WEIGHT)")),
-    ("lemma1", "lemma1", ("Eq(sign(entry), -a)", "Eq(sign(entry), a)")),
-    ("lemma1", "lemma1-sharp", ("c = sympy.S.One", "c = sympy.Integer(2)")),
-    ("lemma1", "field-bounds", ("*FIRST_OCTANT, neuron.mass >= mass_bound", "*FIRST_OCTANT")),
-    ("lemma1", "eq45-repaired", ("2 / omega) / 2 * ahead", "2 / omega) * ahead")),
-    ("bounds", "lemma4-sharp", ("proof.assume(omega > 1)", "pass")),
-    ("bounds", "lemma4-sharp", ("case(alpha <= 0,", "case(alpha < 0,")),
-    ("bounds", "lemma4", ("conclude(neuron.mass >= c,", "conclude(neuron.mass >= 2 * c,")),
-    ("bounds", "eq42", ("<= 2 / sqrt(2 * pi)", "<= 1 / sqrt(2 * pi)")),
-    ("mixture", "eq10", ("x2 >= -omega * x1", "x2 >= omega * x1")),
-    ("gradient", "lemma3", ("(1, 1, -2)", "(1, 1, 2)")),
-    ("gradient", "lemma3", ("-sigma * a / 4", "-sigma * a / 2")),
-    ("gradient_steps", "eq28", ("printed = centre - sigma", "printed = centre + sigma")),
-    ("convergence", "theorem3", HALF),
-    ("convergence", "theorem3", ("w2: w2 - eta", "w2: w2 + eta")),
-    ("convergence", "theorem3", ("always=[NONZERO_WEIGHT]", "always=[]")),
-    ("convergence", "theorem3", ("paces, a / sqrt(2)", "paces, 1 / sqrt(2)")),
-    ("convergence", "theorem3-sum-repaired", ("a * run.time", "a * (run.time - 1)")),
-    ("convergence", "eq14-repaired", ('"m_+ m_-", positive', '"m_+ m_-", nonnegative')),
-    ("theorem1", "theorem1", ("16 / sin(gamma)", "4 / sin(gamma)")),
-    ("parameters", "eq19-repaired", ("Rational(23, 20)", "Rational(9, 10)")),
-    ("exact_condition", "exact-condition", ("angle < gamma,", "angle <= gamma,")),
-    ("arc", "arc-condition", ('"epsilon", positive', '"epsilon", nonnegative')),
-    ("cone", "cone", ("(middle > 0) & (lower < 0)", "(middle > 1) & (lower < 0)")),
-    ("cone", "cot-bound", ("omega >= (1 + cos(gamma))", "omega >= cos(gamma)")),
-    ("error_rates", "error-gd", ("Phi(-_behind)) / 2", "Phi(_behind)) / 2")),
-]
+DESCENT, LINE = signgd.step_direction(), signgd.straight_line
 
 
-def rebuilt(module_name, claim_id, old, new):
-    """The claim's result, with one piece of text replaced in its module and the notation."""
-    names = [f"proofs.rotations.{name}" for name in ("notation", module_name)]
-    sources = [inspect.getsource(import_module(name)) for name in names]
-    assert old in "".join(sources)
-    builtin_ledger()
-    with pytest.MonkeyPatch.context() as patch:
-        for name, source in zip(names, sources, strict=True):
-            module = ModuleType(name)
-            patch.setitem(sys.modules, name, module)
-            exec(source.replace(old, new), vars(module))
-    (changed,) = (claim for claim in module.__claims__ if claim.id == claim_id)
-    return Ledger([changed], builtin_ledger).result(claim_id)
+def eq12_without_the_half(c):
+    return sqrt(pi / 2) * ((c * omega - 2 / omega) * sin(gamma) - cos(gamma))
 
 
-@pytest.mark.parametrize(("module", "claim_id", "change"), MUTATIONS)
-def test_a_broken_proof_does_not_hold(module, claim_id, change):
-    result = rebuilt(module, claim_id, *change)
+def eq45(c):
+    return snr * (c * omega - 2 / omega) * sin(gamma) - cos(gamma) - 2 / sqrt(2 * pi) > 0
+
+
+def one_limit_for_both_signs(w):
+    return [tends_to(entry / sqrt(w[0] ** 2 + w[1] ** 2), 1 / sqrt(2)) for entry in w]
+
+
+def open_arcs(entry):
+    return directions.in_every_direction(Implies(Abs(w2) < Abs(w1), entry(w1, w2) > 0))
+
+
+# The claim, and the name in a module that gets another term.
+CHANGES = {
+    "Eq. 12 without its half": ("eq12", lemma1, "eq12_right_side", eq12_without_the_half),
+    "Eq. 45 for Eq. 12": ("lemma1", notation, "eq12", eq45),
+    "no Eq. 12": ("theorem3", notation, "eq12", notation.eq11),
+    "any outer weight": ("lemma1", lemma1, "UNIT_OUTER_WEIGHT", gamma < 1),
+    "any weight": ("lemma1", lemma1, "NONZERO_WEIGHT", gamma < 1),
+    "any angle": ("field-bounds", lemma1, "FIRST_QUADRANT", (cos(gamma) > 0,)),
+    "twice c": ("lemma4", bounds, "PRINTED_C", 2 * Phi(snr)),
+    "ascent": ("straight-line", signgd, "step_direction", lambda: [DESCENT[0], -DESCENT[1]]),
+    "a run through 0": ("straight-line", signgd, "avoids_zero", lambda w: Eq(signgd.a**2, 1)),
+    "t - 1 steps": ("theorem3-sum-repaired", convergence, "straight_line", lambda: LINE(time - 1)),
+    "a limit without a": ("theorem3", convergence, "eq13", one_limit_for_both_signs),
+    "a linear unit": ("eq14-repaired", classifier, "unit", lambda value: value),
+    "a unit that is off": ("network-limit", classifier, "unit", lambda value: -Abs(value)),
+    "one sign only": ("network-limit", classifier, "BOTH_SIGNS", classifier.BOTH_SIGNS[::2]),
+    "open arcs": ("arc-slack", directions, "positive_on_the_arcs", open_arcs),
+    "no arcs": ("arc-condition", arc, "arc_condition", lambda: signgd.POSITIVE_FIELD[:1]),
+    "a gentle slope": ("theorem1", theorem1, "steep_slope", lambda: 4 / Abs(sin(gamma))),
+    "no quarter turn": ("theorem1", theorem1, "QUARTER_TURN", pi),
+    "more noise": ("eq19-repaired", parameters, "EQ19", {**notation.EQ19, snr: Rational(9, 10)}),
+    "no rotation": ("figure1b", parameters, "FIGURE1B", {**notation.EQ19, gamma: 0}),
+}  # fmt: skip
+
+
+def checked_anew(claim_id, *others):
+    return Ledger([builtin_ledger().require(claim_id), *others], builtin_ledger).result(claim_id)
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_changed_term_breaks_the_claim(change, monkeypatch):
+    claim_id, module, name, term = CHANGES[change]
+    # This also checks the claims that it uses, before anything is changed.
+    assert builtin_ledger().result(claim_id).verdict == "holds"
+    monkeypatch.setattr(module, name, term)
+    result = checked_anew(claim_id)
     assert result.verdict != "holds"
-    assert not result.reason.startswith("it raised")
+    assert "it raised" not in result.reason
 
 
-def test_a_harmless_change_still_holds():
-    assert rebuilt("lemma1", "lemma1", 'why="Assumption 2."', "why=''").verdict == "holds"
+def test_an_equal_term_breaks_nothing(monkeypatch):
+    builtin_ledger().result("lemma1")
+    monkeypatch.setattr(lemma1, "NONZERO_WEIGHT", 2 * w1**2 > -2 * w2**2)
+    assert checked_anew("lemma1").verdict == "holds"
+
+
+@pytest.mark.parametrize(
+    "used", ["quarter-turn", "steep-mixture", "run-avoids-zero", "line-classifier"]
+)
+def test_theorem1_needs_what_its_claims_say(used):
+    builtin_ledger().result("theorem1")
+    honest = builtin_ledger().require(used)
+    symbols = builtin_ledger().result(used).proved
+    idle = replace(honest, write_proof=lambda proof: proof.conclude(*idle_statements(symbols)))
+    result = checked_anew("theorem1", idle)
+    assert result.verdict == "undecided"
+    assert "was not shown" in result.reason
+    assert "it raised" not in result.reason
+
+
+def idle_statements(theorem):
+    """Statements about the same symbols that say nothing."""
+    symbols = symbols_in(*theorem.hypotheses, theorem.conclusion)
+    return [equation(symbol, symbol) for symbol in symbols if symbol.op == "variable"]
+
+
+@pytest.mark.parametrize(
+    "claim_id", ["lemma1", "lemma4", "theorem3", "eq14-repaired", "arc-condition", "figure1b"]
+)
+def test_nothing_is_unchecked(claim_id):
+    result = builtin_ledger().result(claim_id)
+    assert (result.verdict, result.unchecked) == ("holds", ())
+
+
+def test_theorem1_leaves_only_its_first_item_unchecked():
+    (step,) = builtin_ledger().result("theorem1").unchecked
+    assert step.text.startswith("Item 1")
+
+
+@pytest.mark.parametrize("claim_id", ["theorem3", "theorem3-sum", "eq14", "arc-condition"])
+def test_the_theorem_is_about_a_run_on_the_mean_loss(claim_id):
+    theorem = builtin_ledger().result(claim_id).theorem
+    assert "[t + 1] = " in theorem
+    assert "eta*sign(L_1" in theorem
+    assert "N(0, 1)" in theorem
+
+
+def test_eq19_shows_both_sides():
+    sides = builtin_ledger().result("eq19").values
+    slope = 2 * (1 + 2**0.5)
+    right = (math.pi / 4) ** 0.5 * ((NormalDist().cdf(1.15) * slope - 2 / slope) / 2 - 1)
+    assert sides["left"] == "20/23"
+    assert float(sides["right"]) == pytest.approx(right)
