@@ -4,13 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 import sympy
-from sympy import And, Eq, Expr, Implies, Matrix, Rational, Symbol, cos, exp, log, pi, sin, sqrt
+from sympy import And, Eq, Expr, Implies, Matrix, Rational, Symbol, cos, pi, sin, sqrt
 
 from proofs.rotations.half_planes import reached, use_half_plane
+from proofs.rotations.mixture import joint_density, point
 from proofs.rotations.notation import EQ19, UNIT_OUTER_WEIGHT
 from proofs.rotations.population import COINS, expectation, loss_gradient, sample, shift_of
 from verify.claims import Phi, Proof, claim, define, for_all, put, sequence, tends_to, time
-from verify.mixture.model import a, gamma, omega, rotation, sigma, snr, w1, w2
+from verify.mixture.model import a, gamma, mu, omega, rotation, sigma, snr, w1, w2
 
 # The angle from the mixture's axis of symmetry to the line's normal.
 delta = Symbol("delta", real=True)
@@ -37,9 +38,9 @@ line_error = define("Error", [_n1, _n2], error_rate(Matrix([_n1, _n2]).dot))
 
 
 def bayes_score(x: Matrix) -> Expr:
-    """The log-odds of the label +1, as in `eq10`, at a point of the turned data."""
-    x1, x2 = rotation(gamma).T * x * snr / sigma
-    return omega * x1 + x2 + log((1 + exp(-2 * x2)) / 2)
+    """Its sign is Eq. 9: the turned density with the label +1, less that with −1."""
+    unturned = rotation(gamma).T * x
+    return (joint_density(1, unturned) - joint_density(-1, unturned)).xreplace({mu: snr * sigma})
 
 
 @claim("error-line", source="Beyond the paper")
@@ -96,22 +97,26 @@ def error_of_the_symmetric_line(proof: Proof) -> None:
 
 @claim("error-order", source="Section 2")
 def rotated_signgd_errs_most(proof: Proof) -> None:
-    """At Eq. 19's parameters and γ = π/32, Bayes' rule errs less than GD's limit (`error-gd`), and
-    SignGD's limit x₁ = −x₂ (`figure1b`) over ten times as often as GD's."""
-    point = {**EQ19, gamma: pi / 32}
+    """At Eq. 19's parameters and γ = π/32, Bayes' rule errs less than GD's limit, and
+    SignGD's limit x₁ = −x₂ over ten times as often as GD's."""
+    setting = {**EQ19, gamma: pi / 32}
+    score = define("Bayes", list(point), bayes_score(point))
     bayes, gd, signgd = (
-        proof.let(name, put(rate, point))
+        proof.let(name, put(rate, setting))
         for name, rate in (
-            ("E_{Bayes}", error_rate(bayes_score)),
+            ("E_{Bayes}", error_rate(lambda x: score(*x))),
             ("E_{GD}", line_error(cos(gamma), sin(gamma))),
             ("E_{SignGD}", line_error(1, 1)),
         )
     )
-    symmetric, line = put(GD_ERROR, point), put(put(LINE_ERROR, {delta: pi / 4 - gamma}), point)
+    symmetric, line = put(GD_ERROR, setting), put(put(LINE_ERROR, {delta: pi / 4 - gamma}), setting)
+    gd_limit = put(gd_finds_the_axis(), setting)
     steps = [
-        proof.use("error-gd", Eq(gd, symmetric), where=point),
-        proof.use("error-line", Eq(signgd, line), where={**point, delta: 0}),
+        proof.use("error-gd", Eq(gd, symmetric), gd_limit, where=setting),
+        proof.use("error-line", Eq(signgd, line), where={**setting, delta: 0}),
         proof.show(line > 10 * symmetric, symmetric > BAYES_BOUND),
         proof.trust(bayes < BAYES_BOUND, why="Bayes' error has no closed form, and is integrated"),
     ]
-    proof.conclude(bayes < gd, signgd > 10 * gd, using=steps)
+    order = proof.show(bayes < gd, signgd > 10 * gd, using=steps)
+    proof.cite("figure1b", why="Assumption 2 fails here, but SignGD's limit is still x₁ = −x₂.")
+    proof.conclude(order, gd_limit)

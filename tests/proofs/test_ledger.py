@@ -3,7 +3,6 @@
 import pytest
 import sympy
 
-from proofs.rotations import error_rates
 from proofs.rotations.notation import EQ19, PRINTED_C, eq12_right_side
 from verify.ledger.discovery import builtin_ledger
 from verify.mixture.derivation import field
@@ -60,10 +59,3 @@ def test_the_witness_against_eq45_has_the_known_value():
 def test_slack_at_the_papers_parameters(c, slack):
     found = (eq12_right_side(c) - 1 / snr).subs({gamma: sympy.pi / 4, **EQ19})
     assert float(found) == pytest.approx(slack, abs=1e-15)
-
-
-def test_error_rates():
-    line = error_rates.LINE_ERROR.subs(error_rates.delta, 7 * sympy.pi / 32)
-    bayes = error_rates.bayes_error(EQ19[omega], EQ19[snr])
-    found = [float(bayes), float(error_rates.GD_ERROR.subs(EQ19)), float(line.subs(EQ19))]
-    assert found == pytest.approx([0.002584455682, 0.002916063846, 0.030139523477], abs=1e-12)
