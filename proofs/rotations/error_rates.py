@@ -8,8 +8,11 @@ from sympy import And, Eq, Expr, Implies, Matrix, Rational, Symbol, cos, pi, sin
 
 from proofs.rotations.half_planes import reached, use_half_plane
 from proofs.rotations.mixture import joint_density, point
-from proofs.rotations.notation import EQ19, UNIT_OUTER_WEIGHT
+from proofs.rotations.notation import UNIT_OUTER_WEIGHT
+from proofs.rotations.parameters import FIGURE1B
 from proofs.rotations.population import COINS, expectation, loss_gradient, sample, shift_of
+from proofs.rotations.sequences import avoids_zero, eq13, eta
+from proofs.rotations.signgd import iterates
 from verify.claims import Phi, Proof, claim, define, for_all, put, sequence, tends_to, time
 from verify.mixture.model import a, gamma, mu, omega, rotation, sigma, snr, w1, w2
 
@@ -70,7 +73,7 @@ def error_of_a_line(proof: Proof) -> None:
 
 def gd_finds_the_axis() -> Any:
     """That a neuron which GD never puts at 0 turns to a·U(γ)e₁, where Vasudeva et al. say so."""
-    eta, start = Symbol("eta", positive=True), sympy.symbols("s_1 s_2", real=True)
+    start = sympy.symbols("s_1 s_2", real=True)
     state = (w1, w2)
     steps = (w - eta * slope for w, slope in zip(state, loss_gradient(w1, w2), strict=True))
     run = sequence(dict(zip(state, start, strict=True)), dict(zip(state, steps, strict=True)))
@@ -99,24 +102,29 @@ def error_of_the_symmetric_line(proof: Proof) -> None:
 def rotated_signgd_errs_most(proof: Proof) -> None:
     """At Eq. 19's parameters and γ = π/32, Bayes' rule errs less than GD's limit, and
     SignGD's limit x₁ = −x₂ over ten times as often as GD's."""
-    setting = {**EQ19, gamma: pi / 32}
     score = define("Bayes", list(point), bayes_score(point))
     bayes, gd, signgd = (
-        proof.let(name, put(rate, setting))
+        proof.let(name, put(rate, FIGURE1B))
         for name, rate in (
             ("E_{Bayes}", error_rate(lambda x: score(*x))),
             ("E_{GD}", line_error(cos(gamma), sin(gamma))),
             ("E_{SignGD}", line_error(1, 1)),
         )
     )
-    symmetric, line = put(GD_ERROR, setting), put(put(LINE_ERROR, {delta: pi / 4 - gamma}), setting)
-    gd_limit = put(gd_finds_the_axis(), setting)
+    symmetric, line = (
+        put(GD_ERROR, FIGURE1B),
+        put(put(LINE_ERROR, {delta: pi / 4 - gamma}), FIGURE1B),
+    )
+    gd_limit = put(gd_finds_the_axis(), FIGURE1B)
     steps = [
-        proof.use("error-gd", Eq(gd, symmetric), gd_limit, where=setting),
-        proof.use("error-line", Eq(signgd, line), where={**setting, delta: 0}),
+        proof.use("error-gd", Eq(gd, symmetric), gd_limit, where=FIGURE1B),
+        proof.use("error-line", Eq(signgd, line), where={**FIGURE1B, delta: 0}),
         proof.show(line > 10 * symmetric, symmetric > BAYES_BOUND),
         proof.trust(bayes < BAYES_BOUND, why="Bayes' error has no closed form, and is integrated"),
     ]
     order = proof.show(bayes < gd, signgd > 10 * gd, using=steps)
-    proof.cite("figure1b", why="Assumption 2 fails here, but SignGD's limit is still x₁ = −x₂.")
-    proof.conclude(order, gd_limit)
+    run = [put(entry, FIGURE1B) for entry in iterates()]
+    has_gradients, signgd_limit = And(UNIT_OUTER_WEIGHT, avoids_zero(run)), And(*eq13(run))
+    with proof.suppose(has_gradients):
+        proof.use("figure1b", signgd_limit, why="Assumption 2 fails here, but Eq. 13 holds.")
+    proof.conclude(order, gd_limit, Implies(has_gradients, signgd_limit))
