@@ -40,7 +40,7 @@ class Statement:
             text = f"if {notation.write(all_of(*self.assumptions))}, then {text}"
         if symbols := symbols_in(*self.assumptions, *self.conclusions):
             text = f"for all {', '.join(map(notation.declared, symbols))}: {text}"
-        return f"{text}; where {'; '.join(notation.definitions)}" if notation.definitions else text
+        return "; where ".join(filter(None, [text, "; ".join(notation.definitions())]))
 
 
 def _with_conditions(formulas: tuple[Term, ...]) -> tuple[Term, ...]:

@@ -118,7 +118,7 @@ def exact_text(term: Term) -> str:
     if term.sort.base == "real" and not term.variables:
         return show(term)
     notation = Notation(term)
-    return "; ".join([notation.write(term), *notation.definitions])
+    return "; ".join([notation.write(term), *notation.definitions()])
 
 
 def _truth(formula: Term) -> bool | None:

@@ -1,5 +1,7 @@
 """Any term or formula as text for a reader, with the abbreviations and runs that it uses."""
 
+from collections.abc import Iterator
+
 from verify.terms.analysis import counter_of, state_at, updates_and_starts
 from verify.terms.binding import applied, fresh_name
 from verify.terms.formulas import RELATIONS, SIGN_RELATIONS
@@ -54,16 +56,28 @@ _OWN_WAY = ("named", "run", "entrywise", "each", "not", "lambda")
 
 
 class Notation:
-    """Writes terms, giving different things different names, and collects their `definitions`."""
+    """Writes terms, giving different things different names."""
 
     def __init__(self, *terms: Term) -> None:
-        self.definitions: list[str] = []
+        self._to_define: list[Term] = []
         self._taken = {symbol.value for term in terms for symbol in free(term)}
         self._names: dict[object, str] = {}
         self._done: dict[Term, Text] = {}
 
     def write(self, term: Term) -> str:
         return self._text(term)[0].replace("**", "^")
+
+    def definitions(self) -> Iterator[str]:
+        """Of each abbreviation and run written so far, and of those that these are made of."""
+        for part in self._to_define:
+            if part.op == "named":
+                parameters, body = part.args[1].value if part.args[1:] else ((), part.args[0])
+                yield f"{self._abbreviation(part, parameters)} = {self.write(body)}"
+                continue
+            time, names = counter_of(part), self._state_names(part)
+            for name, update, start in zip(names, *updates_and_starts(part), strict=True):
+                then = self.write(applied(update, time, *state_at(part, time)))
+                yield f"{name}[0] = {self.write(start)}, {name}[{time.value} + 1] = {then}"
 
     def declared(self, symbol: Term) -> str:
         """A symbol with its sort."""
@@ -128,7 +142,7 @@ class Notation:
 
     def _special(self, part: Term) -> Text:
         if part.op == "named":
-            return self._abbreviation(part), ATOM
+            return self._abbreviation(part, part.args[2:]), ATOM
         if part.op == "lambda":
             return (
                 f"{', '.join(map(self.write, part.value[0]))} ↦ {self.write(part.value[1])}",
@@ -149,34 +163,18 @@ class Notation:
         word = "each" if part.op == "entrywise" else "every"
         return f"{word}({self.write(body)} for {', '.join(places)})", ATOM
 
-    def _abbreviation(self, part: Term) -> str:
-        meaning, *arguments = part.args[1:] or part.args
-        parameters, body = meaning.value if arguments else ((), meaning)
-        key = part.value, canonical(meaning)
+    def _abbreviation(self, part: Term, arguments: tuple[Term, ...]) -> str:
+        key = part.value, canonical(part.args[bool(arguments)])
         if key not in self._names:
             self._names[key] = self._new_name(part.value)
-            self.definitions.append(
-                f"{self._called(self._names[key], *parameters)} = {self.write(body)}"
-            )
-        return self._called(self._names[key], *arguments)
-
-    def _called(self, name: str, *arguments: Term) -> str:
-        return f"{name}({', '.join(map(self.write, arguments))})" if arguments else name
+            self._to_define.append(part)
+        return self._names[key] + f"({', '.join(map(self.write, arguments))})" * bool(arguments)
 
     def _state_names(self, value: Term) -> list[str]:
-        updates, starts = updates_and_starts(value)
-        time, state = counter_of(value), updates[0].value[0][1:]
-        rule = tuple(map(canonical, value.args[:-1]))
+        state, rule = value.args[0].value[0][1:], tuple(map(canonical, value.args[:-1]))
         if (rule, 0) not in self._names:
             self._names |= {(rule, i): self._new_name(s.value) for i, s in enumerate(state)}
-            for index, (update, start) in enumerate(zip(updates, starts, strict=True)):
-                following = applied(update, time, *state_at(value, time))
-                name, first, then = (
-                    self._names[rule, index],
-                    self.write(start),
-                    self.write(following),
-                )
-                self.definitions.append(f"{name}[0] = {first}, {name}[{time.value} + 1] = {then}")
+            self._to_define.append(value)
         return [self._names[rule, index] for index in range(len(state))]
 
     def _new_name(self, wanted: str) -> str:
