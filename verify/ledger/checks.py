@@ -56,6 +56,9 @@ class MatrixCheck(Check):
         check_names(formula)
         vars(self).update(formula=formula, text=text or written(formula), theorem=None, suspect={})
 
+    # SymPy hashes and compares its arguments, which must not set off a decision.
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
     def __getattr__(self, name: str) -> Any:
         if name not in ("verdict", "evidence", "checker", "witness", "detail", "relies_on"):
             raise AttributeError(name)

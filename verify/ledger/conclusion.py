@@ -68,7 +68,7 @@ def conclude(
         except NotShown:
             raise InputError("the conclusion speaks of a value that was only obtained") from None
         # The evaluator shares no rule with the rewriter, and so can veto it.
-        parts = list(everywhere_in(showing.goal))
+        parts = list(everywhere_in(*formulas))
         plain = any(p.shape for p in parts) and all(p.op not in ("run", "mean") for p in parts)
         veto = find_counterexample(statement, {}, tries=1) if plain else None
         return _refuted(draft, veto) if veto else Outcome(statement, theorem)

@@ -110,6 +110,8 @@ class Prover:
         if unfolded := self._unfoldings(goal):
             yield lambda: self.by_equations(goal, unfolded)
         is_real = goal.op in RELATIONS and goal.args[0].sort.base == "real"
+        if goal.op == "=" and not is_real and self._cited_equations():
+            yield lambda: self._known_once_restated(goal)
         if is_equation := is_real and goal.op == "=":
             yield lambda: self._by_algebra_after_equations(goal)
         if may_be_identity := is_equation and not look_different(*goal.args):
@@ -157,6 +159,9 @@ class Prover:
     def _by_its_form(self, goal: Term) -> Iterator[Attempt]:
         match goal.op:
             case "implies":
+                if goal.args[1].op == "forall":
+                    # A condition on the time would hide what is known at every time.
+                    yield lambda: logic.discharge(self.quick.prove(goal.args[1]), goal.args[0])
                 yield lambda: self._implication(*goal.args)
             case "iff":
                 ways = (goal.args, goal.args[::-1])
@@ -262,6 +267,15 @@ class Prover:
     def _same_sequence(self, sequence: Term) -> Theorem:
         time, body = sequence.value
         return logic.abstract(logic.replace(body, *self._cited_equations()), time)
+
+    def _known_once_restated(self, goal: Term) -> Theorem:
+        """Far cheaper than multiplying out, where putting in the cited equations is enough."""
+        same = logic.replace(goal, *self._cited_equations())
+        restated = same.conclusion.args[1]
+        known = self.knowledge.lookup(restated)
+        if known is None or is_weak(known):
+            known = logic.restate(restated, logic.replace(restated.args[0]))
+        return logic.detach(same, known)
 
     def _cited_equations(self) -> list[Theorem]:
         return [each for each in self.hints.cited if each.conclusion.op == "="]
