@@ -1,55 +1,40 @@
 """Section 5.2: Adam, SignGD and Adagrad are not equivariant, and with EGOP they are."""
 
-from proofs.rotations.engine_tests import follows_engine
-from proofs.rotations.one_neuron import COS, SECTION6, SIN, gradient_on, run, text_of
-from proofs.rotations.setting import V_U, V, loss, p, rotated_loss, theta
-from proofs.rotations.updates import Adagrad, Adam, Rule, SignGD, t
-from verify.claims import Proof, claim, equal, matrices
-from verify.ledger.matrices import refuted, unequal
-from verify.ledger.symmetries import on_engine
+from proofs.rotations.descent import both_runs, theta0
+from proofs.rotations.one_neuron import NEURON, SECTION6, TURN, column, correlation_on
+from proofs.rotations.reparameterized import assume_settings
+from proofs.rotations.setting import Q, U
+from proofs.rotations.theorem5 import show_equivariance
+from proofs.rotations.updates import Adagrad, Adam, Rule, SignGD
+from verify.claims import Matrix, Proof, claim, equal, time
 
 DENIED = "Section 5.2 denies it"
-ROTATION = matrices.explicit([[COS, -SIN], [SIN, COS]])
-AXIS = matrices.explicit([[1, 0]])
 
 
-def refute_equivariance(proof: Proof, kind: type[Rule]) -> None:
-    rule, turned = kind(**SECTION6), AXIS @ ROTATION.T
-    plain = run(rule, gradient_on(AXIS), AXIS, 1)
-    found = run(rule, gradient_on(turned), turned, 1)
-    apart = proof.show(
-        unequal(found.named("wtilde_1"), plain.named("w_1") @ ROTATION.named("U").T),
+def refute_equivariance(proof: Proof, rule: Rule, turn: Matrix = TURN) -> None:
+    assume_settings(proof, rule)
+    plain, rotated = both_runs(rule)
+    settings = {getattr(rule, name): value for name, value in SECTION6.items()}
+    problem = {**NEURON, **correlation_on((1, 0)), U: turn, theta0: column(1, 0, 0)}
+    proof.conclude(
+        equal(rotated.weights, Q.T @ plain.weights),
+        test_at={**problem, **settings, time: 1},
         why="One neuron starts at its one sample, (1, 0), and steps along it. Once both are "
         "rotated, it steps almost along the diagonal instead.",
     )
-    witness = {name: str(value) for name, value in SECTION6.items()}
-    witness |= text_of(x=AXIS, w_0=AXIS, U=ROTATION, found=found, expected=plain @ ROTATION.T)
-    proof.conclude(refuted("the first iterate turns with the data", [apart], witness))
-    proof.cross_check(follows_engine(rule))
-    proof.cross_check(on_engine(rule.name, network=True))
 
 
 def prove_with_egop(proof: Proof, rule: Rule) -> None:
-    proof.cite("theorem5-repaired")
-    count = len(rule.start(theta))
-    # Only squares need to be positive, but no rule of the checker uses that a matrix is.
-    state = tuple(matrices.symbol(f"v_{i + 1}", p, kind="positive") for i in range(count))
-    rotated_gradient = rotated_loss.after(V_U).gradient(theta).named("gtilde")
-    rotated, its_state = rule.step(t, theta, rotated_gradient, state)
-    plain, following = rule.step(t, theta, loss.after(V).gradient(theta).named("g"), state)
     proof.conclude(
-        *map(equal, (*its_state, rotated), (*following, plain)),
-        why="The rule is one case of Eq. 18. In the eigenbases both runs have the same gradient, "
-        "so it cannot tell them apart.",
+        *show_equivariance(proof, rule),
+        why="In the eigenbases both runs have the same gradient, so no rule can tell them apart.",
     )
-    proof.cross_check(follows_engine(rule))
-    proof.cross_check(on_engine(f"egop:{rule.name}", network=True, trials=4))
 
 
 @claim("adam-rotation", source=DENIED, expected="fails")
 def adam_is_equivariant(proof: Proof) -> None:
     """On the rotated data, Adam from Qᵀθ₀ has the iterates Qᵀθₜ."""
-    refute_equivariance(proof, Adam)
+    refute_equivariance(proof, Adam())
 
 
 @claim("egop-adam", source="Section 5.2")
@@ -61,7 +46,7 @@ def egop_adam_is_equivariant(proof: Proof) -> None:
 @claim("signgd-rotation", source=DENIED, expected="fails")
 def signgd_is_equivariant(proof: Proof) -> None:
     """On the rotated data, SignGD from Qᵀθ₀ has the iterates Qᵀθₜ."""
-    refute_equivariance(proof, SignGD)
+    refute_equivariance(proof, SignGD())
 
 
 @claim("egop-signgd", source="Section 5.2")
@@ -73,7 +58,7 @@ def egop_signgd_is_equivariant(proof: Proof) -> None:
 @claim("adagrad-rotation", source=DENIED, expected="fails")
 def adagrad_is_equivariant(proof: Proof) -> None:
     """On the rotated data, Adagrad from Qᵀθ₀ has the iterates Qᵀθₜ."""
-    refute_equivariance(proof, Adagrad)
+    refute_equivariance(proof, Adagrad())
 
 
 @claim("egop-adagrad", source="Section 5.2")

@@ -1,30 +1,42 @@
 """Section B.2.3: the exact EGOP of Eq. 1 has repeated eigenvalues."""
 
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 import sympy
+from sympy import Rational
 
-from proofs.rotations.engine_tests import agree
-from proofs.rotations.half_turn import PAPER, gradient_at
-from verify.claims import Proof, claim, equal, matrices, sampled
-from verify.exact.matrices.terms import Term
-from verify.ledger.matrices import refuted, unequal
-from verify.ledger.records import Check
+from verify.claims import Matrix, Proof, claim, equal, matrices, sampled
 from verify.mixture import derivation
-from verify.mixture.model import gamma, w1, w2
+from verify.mixture.model import a, gamma, mu, omega, sigma, w1, w2
 
+EQ19 = {omega: 2 * (1 + sympy.sqrt(2)), mu: Rational(23, 20), sigma: 1, gamma: 0}
+NORMAL = {"Phi": NormalDist().cdf, "phi": NormalDist().pdf}
 WIDTH = 6
 # Far above the rounding of an eigenvalue, as a share of the largest.
 RESOLUTION = 1e-10
 
+# There are k + 1 neurons, and the first column of H points along their outer weights.
+k = sympy.Symbol("k", integer=True, positive=True)
+H = matrices.symbol("H", k + 1, k + 1, "orthogonal")
+g, c1, c2 = sympy.symbols("g c_1 c_2", real=True)
 
-def diagonal(first: Any, others: Any, count: Any = 1) -> Term:
+
+def diagonal(first: Any, others: Any, count: Any = 1) -> Matrix:
     return matrices.block_diagonal(first * matrices.eye(1), others * matrices.eye(count))
 
 
-def first_axis(others: Any) -> Term:
+def first_axis(others: Any) -> Matrix:
     return matrices.stack(matrices.eye(1), matrices.zeros(others))
+
+
+def exact_egop() -> Matrix:
+    """ḡḡᵀ ⊗ aaᵀ + C ⊗ I, from the mean and the covariance of one neuron's gradient."""
+    outer = (sympy.sqrt(k + 1) * H @ first_axis(k)).named("a")
+    mean, covariance = (g * first_axis(1)).named("gbar"), diagonal(c1, c2).named("C")
+    shared = matrices.kron(mean @ mean.T, outer @ outer.T)
+    return (shared + matrices.kron(covariance, matrices.eye(k + 1))).named("P")
 
 
 def multiplicities(eigenvalues: Any) -> list[int]:
@@ -33,74 +45,57 @@ def multiplicities(eigenvalues: Any) -> list[int]:
     return sorted(np.diff([-1, *jumps, len(ordered) - 1]).tolist())
 
 
-def integrated_spectrum() -> list[Check]:
-    """Definition 1 by quadrature over the directions of two neurons, and the formula for more."""
-    from verify.mixture.population import exact_egop, gradient
-    from verify.mixture.sampling import Mixture
-
-    angles = np.linspace(0, 2 * np.pi, 96, endpoint=False)
-    circle = np.column_stack([np.cos(angles), np.sin(angles)])
-    first, second = (gradient(Mixture(), circle, np.full(len(circle), a)) for a in (1.0, -1.0))
-    rows = np.hstack([np.repeat(first, len(circle), axis=0), np.tile(second, (len(circle), 1))])
-    formula = exact_egop(Mixture(), np.array([1.0, -1.0]))
-    found = multiplicities(np.linalg.eigvalsh(exact_egop(Mixture(), np.resize([1.0, -1.0], WIDTH))))
-    text = f"at Eq. 19 with m = {WIDTH} the three eigenvalues are distinct"
-    return [
-        agree("quadrature of Definition 1 gives this matrix", rows.T @ rows / len(rows), formula),
-        sampled(text, found == [1, WIDTH - 1, WIDTH], {"multiplicities": found}),
-    ]
-
-
 @claim("egop-spectrum", source="Section B.2.3")
 def eq1_has_three_eigenvalues(proof: Proof) -> None:
     """For Eq. 1 on the mixture, with m ≥ 2 outer weights ±1, the exact EGOP has the eigenvalues
     c₁ + mg² once, c₁ m − 1 times and c₂ m times. One neuron's gradient has the mean (g, 0) and the
     variances c₁ and c₂.
     """
-    proof.cite("lemma3", why="A neuron's gradient is aₖ times a function of its own direction.")
-    proof.assume(w1**2 + w2**2 > 0)
     upright = derivation.gradient().subs(gamma, 0)
     mirrored = upright.subs(w2, -w2)
-    proof.show(
-        sympy.Eq(mirrored[0], upright[0], evaluate=False),
-        sympy.Eq(mirrored[1], -upright[1], evaluate=False),
-        why="Mirroring a neuron mirrors its gradient. So the gradient's mean ḡ lies on the first "
-        "axis, and its covariance C is diagonal.",
-    )
+    with proof.suppose(w1**2 + w2**2 > 0):
+        proof.show(
+            sympy.Eq(mirrored[0], upright[0], evaluate=False),
+            sympy.Eq(mirrored[1], -upright[1], evaluate=False),
+            why="Mirroring a neuron mirrors its gradient. So the gradient's mean ḡ lies on the "
+            "first axis, and its covariance C is diagonal.",
+        )
     proof.by_hand(
-        "under Assumption 3 the neurons' directions are independent and uniform, so the EGOP is "
-        "ḡḡᵀ ⊗ aaᵀ + C ⊗ I"
+        "by Lemma 3 a neuron's gradient is aₖ times a function of its direction, and under a "
+        "density that meets Assumption 3 the directions are independent and uniform, so the EGOP "
+        "is P = ḡḡᵀ ⊗ aaᵀ + C ⊗ I"
     )
-    k = sympy.Symbol("k", integer=True, positive=True)
-    g, c1, c2 = sympy.symbols("g c_1 c_2", real=True)
-    neurons = matrices.symbol("H", k + 1, k + 1, "orthogonal")
-    a = (sympy.sqrt(k + 1) * neurons @ first_axis(k)).named("a")
-    mean, covariance = (g * first_axis(1)).named("gbar"), diagonal(c1, c2).named("C")
-    egop = matrices.kron(mean @ mean.T, a @ a.T) + matrices.kron(covariance, matrices.eye(k + 1))
-    basis = matrices.kron(matrices.eye(2), neurons).named("B")
+    basis = matrices.kron(matrices.eye(2), H).named("B")
     along = matrices.kron(diagonal(1, 0), diagonal(c1 + (k + 1) * g**2, c1, k))
     across = matrices.kron(diagonal(0, 1), c2 * matrices.eye(k + 1))
     proof.conclude(
-        equal(basis.T @ egop @ basis, along + across),
+        equal(basis.T @ exact_egop() @ basis, along + across),
         why="Write m = k + 1, and let H be an orthogonal matrix whose first column points along a. "
         "In the basis B = I ⊗ H the EGOP is diagonal.",
     )
-    for check in integrated_spectrum():
-        proof.cross_check(check)
 
 
 @claim("egop-simple-spectrum", source="Section B.2.3", expected="fails")
 def no_eigenvalue_repeats(proof: Proof) -> None:
     """The exact EGOP has no repeated nonzero eigenvalue, as Section B.2.3 expects of rich data."""
-    repeated = proof.cite("egop-spectrum", why="The eigenvalue c₂ comes m times.")
-    _, across = matrices.split(gradient_at(0, (0, 1)), 1)
-    varies = proof.show(
-        unequal(across.named("g_2"), matrices.zeros(1)),
-        why="At w = (0, 1) the gradient's second entry is not its mean, 0. So c₂ > 0.",
+    matrix, value = exact_egop(), sympy.Symbol("lambda", nonzero=True, real=True)
+    pair, two = matrices.symbol("E", 2 * k + 2, 2), matrices.eye(2)
+    proof.cite("egop-spectrum", why="P is the EGOP of Eq. 1 on the mixture")
+    across = derivation.gradient()[1].subs({**EQ19, a: 1, w1: 0, w2: 1})
+    proof.show(
+        sympy.Ne(proof.let("g_2", across, shown_as="the gradient's second entry"), 0),
+        why="At Eq. 19 and w = (0, 1) this entry is not its mean, 0.",
     )
-    proof.by_hand("a continuous function that is not constant has a positive variance")
-    witness = {"network": "Eq. 1", "m": "2", "gamma": "0", **PAPER}
-    proof.conclude(refuted("every nonzero eigenvalue is simple", [repeated, varies], witness))
+    proof.by_hand("a continuous function that is not constant has a positive variance, so c₂ > 0")
+    variance, second = sympy.Symbol("c", positive=True), matrices.explicit([[0], [1]])
+    repeated = equal(matrix @ pair, value * pair), equal(pair.T @ pair, two)
+    with proof.refute(
+        sympy.Not(sympy.And(*repeated)),
+        at={k: 1, pair: matrices.kron(second, two), c2: variance, value: variance},
+        why="The columns of E would be two orthonormal eigenvectors for one eigenvalue. With two "
+        "neurons, their second weights are such. Only the sign of c₂ matters.",
+    ):
+        proof.show(*repeated)
 
 
 @claim("egop-simple-spectrum-repaired", source="Section B.2.3")
@@ -108,12 +103,11 @@ def sampling_splits_the_eigenvalues(proof: Proof) -> None:
     """For Eq. 1 on the mixture, Algorithm 4's estimate from 2p samples has a simple spectrum, in
     each of 10 draws. So the samples, and not the data alone, decide the eigenbasis.
     """
-    from verify.engine.egop import Egop, find_basis
-    from verify.mixture.population import population_objective
-    from verify.mixture.sampling import Mixture
-
-    objective = population_objective(Mixture(), np.resize([1.0, -1.0], WIDTH))
-    start, settings = [np.ones((WIDTH, 2))], Egop(samples=4 * WIDTH, literal=True)
-    spectra = (find_basis(objective, start, settings, seed).spectra[0] for seed in range(10))
-    most = max(max(multiplicities(spectrum)) for spectrum in spectra)
+    formula = [entry.subs(EQ19) for entry in derivation.gradient()]
+    gradient = np.vectorize(sympy.lambdify([w1, w2, a], tuple(formula), [NORMAL, "math"]))
+    most, signs = 0, np.resize([1.0, -1.0], WIDTH)
+    for seed in range(10):
+        points = np.random.default_rng(seed).standard_normal((2, 4 * WIDTH, WIDTH))
+        rows = np.hstack(gradient(*points, signs))
+        most = max(most, *multiplicities(np.linalg.eigvalsh(rows.T @ rows / len(rows))))
     proof.conclude(sampled("no eigenvalue repeats", most == 1, {"greatest multiplicity": most}))

@@ -1,39 +1,75 @@
 """Lemma 7 and Section B.2.3: the two EGOP matrices are conjugate, but that fixes no signs."""
 
-import math
+from typing import Any
 
-import numpy as np
 import sympy
 
-from proofs.rotations.engine_tests import agree, egop_runs_agree, problem
-from proofs.rotations.setting import V_U, Q, V, d, loss, m, p, rotated_loss, theta
-from verify.claims import Proof, claim, equal, matrices
-from verify.exact.matrices.terms import Term
-from verify.ledger.matrices import refuted
-from verify.ledger.records import Check
+from proofs.rotations.half_turn import ALONG_THE_AXIS, refuted_for_every_solver
+from proofs.rotations.one_neuron import NEURON, correlation_on
+from proofs.rotations.reparameterized import (
+    ASSUMPTION3,
+    AT_THE_ORIGIN,
+    egop,
+    outer,
+    rho,
+    solved_basis,
+)
+from proofs.rotations.setting import D_U, V_U, D, Q, U, V, gradient_on, p, theta
+from verify.claims import Matrix, Proof, claim, equal, facts, for_all, matrices, unequal
 
-HALF_TURN = {"network": "Eq. 1", "U": "-I"}
-
-# In Eq. 1 the first layer is all of θ, so Q is its first block.
-half_turn = matrices.kron(-matrices.eye(d).T, matrices.eye(m)).named("Q")
-egop = matrices.symbol("P", m * d, m * d, "symmetric")
-eigenvectors = matrices.function("eigenvectors", m * d, m * d)
-
-
-def outer(vector: Term) -> Term:
-    return vector @ vector.T
+size = sympy.Symbol("N", integer=True, positive=True)
 
 
-def estimates_are_conjugate() -> Check:
-    case, rng = problem(), np.random.default_rng(1)
-    turn, points = case.eq51(), [case.network.initial(rng, 1.0) for _ in range(20)]
-    estimates = []
-    for rotated, samples in ((False, points), (True, [case.turned(s, turn.T) for s in points])):
-        gradients = map(case.objective(rotated).gradient, samples)
-        rows = np.array([np.concatenate([a.ravel(order="F") for a in g]) for g in gradients])
-        estimates.append(rows.T @ rows / len(rows))
-    text = "the engine's gradients give conjugate estimates"
-    return agree(text, estimates[1], turn.T @ estimates[0] @ turn)
+@claim("outer-products-turn", source="Lemma 7")
+def mean_outer_product_turns(proof: Proof) -> None:
+    """Let A be orthogonal, and h(θ) = Aᵀg(Aθ) for two vector fields. Then the mean of hhᵀ at points
+    turned by Aᵀ is AᵀPA, where P is the mean of ggᵀ at the points themselves.
+    """
+    turn, point = matrices.symbol("A", size, size, "orthogonal"), matrices.symbol("theta", size)
+    g, h, law = (
+        matrices.function("g", size),
+        matrices.function("h", size),
+        matrices.law("rho", size),
+    )
+    proof.assume(
+        for_all(point, equal(h(point), turn.T @ g(turn @ point))),
+        example={turn: matrices.eye(2), g: lambda z: z, h: lambda z: z},
+    )
+    moved = proof.use(
+        facts.CHANGE_OF_VARIABLES, where={"F": lambda z: outer(h(z)), "G": turn.T, "D": law}
+    )
+    taken_out = proof.use(
+        facts.MEAN_LINEAR, where={"F": lambda z: outer(g(z)), "A": turn.T, "B": turn, "D": law}
+    )
+    inside = proof.show(
+        equal(
+            matrices.mean(outer(h(turn.T @ point)), point, law),
+            matrices.mean(turn.T @ outer(g(point)) @ turn, point, law),
+        ),
+        why="The outer product of one vector is conjugated, if its point is turned.",
+    )
+    proof.conclude(
+        equal(
+            matrices.mean(outer(h(point)), point, matrices.image(turn.T, law)),
+            turn.T @ matrices.mean(outer(g(point)), point, law) @ turn,
+        ),
+        using=[moved, inside, taken_out],
+    )
+
+
+@claim("egop-turned-samples", source="Lemma 7, Algorithm 4")
+def egops_are_conjugate_at_turned_points(proof: Proof) -> None:
+    """Whatever the law of the points θ, the EGOP for the rotated data at the points Qᵀθ is QᵀPQ,
+    where P is that for the data. Algorithm 4's estimate is the case of finitely many points.
+    """
+    proof.use("eq51")
+    with proof.take(theta):
+        proof.use("eq55")
+    proof.use(
+        "outer-products-turn",
+        where={"A": Q, "g": gradient_on(D), "h": gradient_on(D_U), "rho": rho},
+    )
+    proof.conclude(equal(egop(D_U, matrices.image(Q.T, rho)), Q.T @ egop(D, rho) @ Q))
 
 
 @claim("lemma7-repaired", source="Lemma 7")
@@ -41,56 +77,46 @@ def egops_are_conjugate(proof: Proof) -> None:
     """Under Assumption 3 the EGOP for the rotated data is QᵀPQ, where P is that for the data. So
     QᵀV is one of its eigenbases. The same is true of Algorithm 4's estimates from turned samples.
     """
-    proof.cite("eq55")
-    proof.show(
-        equal(outer(rotated_loss.gradient(Q.T @ theta)), Q.T @ outer(loss.gradient(theta)) @ Q),
-        why="The outer product of one gradient is conjugated, if its point is turned.",
+    samples, spectrum = matrices.symbol("Theta", p, size), matrices.symbol("Lambda", p, p)
+    drawn = matrices.empirical(samples)
+    pairs = [
+        (egop(D, rho), egop(D_U, rho)),
+        (egop(D, drawn), egop(D_U, matrices.image(Q.T, drawn))),
+    ]
+    proof.assume(ASSUMPTION3, example=AT_THE_ORIGIN)
+    proof.use("egop-turned-samples", where={rho: drawn})
+    turned = proof.use("egop-turned-samples")
+    same_law = proof.use(proof.show(ASSUMPTION3), where=[Q.T], why="Qᵀθ has the same law as θ.")
+    unmoved = proof.show(
+        equal(egop(D_U, matrices.image(Q.T, rho)), egop(D_U, rho)), using=[same_law]
     )
-    proof.by_hand("a mean is linear, and under Assumption 3 Qᵀθ has the same law as θ")
-    spectrum = matrices.symbol("Lambda", p, p, "symmetric")
-    matrix = (V @ spectrum @ V.T).named("P")
+    statements = []
+    for plain, rotated in pairs:
+        statements.append(proof.show(equal(rotated, Q.T @ plain @ Q), using=[unmoved, turned]))
+        before, after = equal(plain @ V, V @ spectrum), equal(rotated @ V_U, V_U @ spectrum)
+        statements.append(sympy.Implies(before, after))
     proof.conclude(
-        equal(V_U.T @ V_U, matrices.eye(p)),
-        equal(Q.T @ matrix @ Q @ V_U, V_U @ spectrum),
-        why="QᵀV is orthogonal, and its columns are eigenvectors with the same eigenvalues.",
+        *statements,
+        matrices.is_kind(V_U, "orthogonal"),
+        why="With Λ diagonal: the columns of QᵀV are eigenvectors, with the same eigenvalues.",
     )
-    proof.cross_check(estimates_are_conjugate())
-
-
-@claim("egop-half-turn", source="Lemma 7, Eq. 48")
-def half_turn_keeps_the_egop(proof: Proof) -> None:
-    """For Eq. 1 and U = −I, Q is −I and the two EGOP matrices are equal. So every eigensolver
-    returns the same basis for both.
-    """
-    from verify.mixture.population import exact_egop
-    from verify.mixture.sampling import Mixture
-
-    proof.cite("lemma7-repaired")
-    proof.show(equal(half_turn, -matrices.eye(m * d)), why="In the plane this is the angle π.")
-    proof.conclude(
-        equal(eigenvectors(half_turn.T @ egop @ half_turn), eigenvectors(egop)),
-        why="The two signs cancel. An eigensolver is a function: it sees only the matrix.",
-    )
-    signs = np.array([1.0, -1.0, 1.0])
-    found = (exact_egop(Mixture(angle), signs) for angle in (math.pi, 0.0))
-    proof.cross_check(agree("the mixture has one EGOP at γ = π and at γ = 0", *found))
-
-
-def refute_transport(proof: Proof, text: str) -> None:
-    same = proof.cite("egop-half-turn", why="So V_U is V, whichever basis V the solver returns.")
-    basis = matrices.symbol("V", m * d, m * d, "orthogonal")
-    miss = basis - half_turn.T @ basis
-    far = proof.show(
-        equal(miss.T @ miss, 4 * matrices.eye(m * d)),
-        why="Each column of V lies at the distance 2 from that of QᵀV.",
-    )
-    proof.conclude(refuted(text, [same, far], HALF_TURN | {"V_U": "V", "Q^T V": "-V"}))
 
 
 @claim("lemma7", source="Lemma 7", expected="fails")
 def eigenbases_are_turned(proof: Proof) -> None:
-    """For every orthogonal U, the eigenbasis of Eq. 48 is V_U = QᵀV."""
-    refute_transport(proof, "V_U = QᵀV")
+    """For every orthogonal U, the eigenbasis of Eq. 48 is V_U = QᵀV, if only for some ρ that meets
+    Assumption 3.
+    """
+    basis, identity = solved_basis(D), matrices.eye(p)
+    statement = equal(solved_basis(D_U), Q.T @ basis)
+    with refuted_for_every_solver(proof, statement):
+        product = Q.T @ basis @ basis.T
+        with proof.suppose(statement):
+            fixed = proof.show(equal(Q.T @ basis, basis))
+            proof.show(equal(product, identity), using=[fixed])
+        turn = proof.show(equal(product, Q.T))
+        proof.show(unequal(product, identity), using=[turn], why="But Q is not the identity.")
+        proof.show(sympy.Not(statement))
 
 
 @claim("egop-eigensolver", source="Section B.2.3", expected="fails")
@@ -98,22 +124,102 @@ def some_solver_turns_its_answer(proof: Proof) -> None:
     """Some eigensolver meets Section B.2.3's assumption, that it returns QV for QPQᵀ if it returns
     V for P. The paper concedes that the signs are ambiguous.
     """
-    refute_transport(proof, "the solver's answer turns with its matrix")
+    solver = matrices.function("eigenvectors", size, size, "orthogonal")
+    turn = matrices.symbol("Q", size, size, "orthogonal")
+    matrix = matrices.symbol("P", size, size, "positive-semidefinite")
+    basis, identity = solver(matrix), matrices.eye(size)
+    statement = equal(solver(turn @ matrix @ turn.T), turn @ basis)
+    why = "The solver and P get no value, so every solver fails, at every matrix."
+    with proof.refute(statement, at={turn: -matrices.eye(2)}, why=why):
+        with proof.suppose(statement):
+            zero = proof.show(
+                equal(basis, matrices.zeros(size, size)),
+                why="For Q = −I the solver is given P again, so V = −V.",
+            )
+            proof.show(equal(basis.T @ basis, matrices.zeros(size, size)), using=[zero])
+        orthogonal = proof.show(equal(basis.T @ basis, identity))
+        proof.show(unequal(basis.T @ basis, matrices.zeros(size, size)), using=[orthogonal])
+
+
+value = sympy.Symbol("lambda", real=True)
+products = sympy.symbols("c c_U", positive=True)
+
+
+def spans_eigenspace(vector: Matrix, matrix: Matrix) -> Any:
+    """That the eigenvalue λ is simple: its eigenvectors are multiples of this unit vector."""
+    z = matrices.symbol("z", vector.shape[0])
+    multiple = equal(z, vector @ (vector.T @ z))
+    return for_all(z, sympy.Implies(equal(matrix @ z, value * z), multiple))
+
+
+def is_chosen(vector: Matrix, matrix: Matrix, gradient: Matrix, product: Any) -> list[Any]:
+    """That it is a unit eigenvector for λ, and has this product with the gradient."""
+    return [
+        equal(matrix @ vector, value * vector),
+        equal(vector.T @ vector, matrices.eye(1)),
+        equal(gradient.T @ vector, product * matrices.eye(1)),
+    ]
+
+
+@claim("eigenvector-sign", source="Section B.2.3")
+def a_positive_product_fixes_the_sign(proof: Proof) -> None:
+    """A simple eigenvalue has only one unit eigenvector whose product with g is positive."""
+    v, w, g = (matrices.symbol(name, size) for name in "vwg")
+    matrix, one = matrices.symbol("P", size, size), matrices.eye(1)
+    simple, ratio = spans_eigenspace(v, matrix), products[1] / products[0]
+    proof.assume(
+        simple,
+        *is_chosen(v, matrix, g, products[0]),
+        *is_chosen(w, matrix, g, products[1]),
+        example=dict.fromkeys([v, w, g, matrix], one),
+    )
+    along = proof.use(proof.show(simple), where=[w])
+    factor = matrices.symbol("s", 1)
+    multiple = proof.obtain(factor, equal(w, v @ factor), at=[v.T @ w], using=[along])
+    solved = proof.show(equal(factor, g.T @ (v @ factor) / products[0]))
+    back = proof.show(equal(v @ factor, w), using=[multiple])
+    proof.show(equal(g.T @ w / products[0], ratio * one))
+    proof.show(equal(g.T @ (v @ factor) / products[0], ratio * one), using=[back])
+    known = proof.show(equal(factor, ratio * one), using=[solved], why="Multiply by gᵀ.")
+    parallel = proof.show(equal(w, ratio * v), using=[multiple, known])
+    unit = proof.show(equal(v.T @ v, one))
+    length = proof.show(equal(ratio**2 * one, w.T @ w), using=[parallel, unit])
+    proof.show(equal(ratio**2 * one, one), using=[length], why="Both vectors have length 1.")
+    with proof.suppose(sympy.Ne(ratio, 1)):
+        proof.show(unequal(ratio**2 * one, one))
+    proof.show(sympy.Eq(ratio, 1))
+    proof.conclude(equal(w, v), using=[parallel])
 
 
 @claim("egop-eigensolver-repaired", source="Section B.2.3")
 def a_gradient_fixes_the_signs(proof: Proof) -> None:
     """Let the spectrum be simple, and give each eigenvector a positive product with the first
-    sampled gradient, to which none is orthogonal. With turned samples that makes V_U = QᵀV.
+    sampled gradient, to which none is orthogonal. With turned samples that makes V_U = QᵀV, column
+    by column.
     """
-    s, c = sympy.symbols("s c", real=True)
-    proof.cite("lemma7-repaired")
-    proof.by_hand("a simple eigenvalue fixes its unit eigenvector up to a sign")
-    v = matrices.symbol("v", p)
-    proof.show(
-        equal(rotated_loss.gradient(Q.T @ theta).T @ (s * Q.T @ v), s * loss.gradient(theta).T @ v),
-        why="Let the rotated run pick s·Qᵀv, with s = ±1. Its product is s times the other, c.",
+    v, u, first = (matrices.symbol(name, p) for name in ("v", "v_U", "theta_1"))
+    plain, rotated = egop(D, rho), egop(D_U, matrices.image(Q.T, rho))
+    gradient, turned = gradient_on(D)(first), gradient_on(D_U)(Q.T @ first)
+    axis = ALONG_THE_AXIS
+    example = {U: matrices.eye(2), rho: matrices.empirical(axis), first: axis, v: -axis, u: -axis}
+    proof.assume(
+        spans_eigenspace(v, plain),
+        *is_chosen(v, plain, gradient, products[0]),
+        *is_chosen(u, rotated, turned, products[1]),
+        example=example | NEURON | correlation_on((1, 0)),
     )
-    proof.assume(sympy.Eq(s**2, 1), c > 0, s * c > 0, why="Both runs make their product positive.")
-    proof.conclude(sympy.Eq(s, 1))
-    proof.cross_check(egop_runs_agree("adam", solver_signs=False, same_start=True))
+    conjugate = proof.use("egop-turned-samples")
+    image = proof.show(equal(plain @ (Q @ u), Q @ (rotated @ u)), using=[conjugate])
+    eigenvector = proof.show(equal(rotated @ u, value * u))
+    proof.show(
+        equal(plain @ (Q @ u), value * (Q @ u)),
+        using=[image, eigenvector],
+        why="Q takes the rotated run's eigenvector to one of the other run.",
+    )
+    turns = proof.use("eq55", equal(turned, Q.T @ gradient), where={theta: Q.T @ first})
+    same = proof.show(equal(gradient.T @ (Q @ u), turned.T @ u), using=[turns])
+    product = proof.show(equal(turned.T @ u, products[1] * matrices.eye(1)))
+    proof.show(equal(gradient.T @ (Q @ u), products[1] * matrices.eye(1)), using=[same, product])
+    unique = proof.use("eigenvector-sign", where={"P": plain, "v": v, "w": Q @ u, "g": gradient})
+    back = proof.show(equal(Q.T @ (Q @ u), Q.T @ v), using=[unique])
+    proof.conclude(equal(u, Q.T @ v), using=[back])

@@ -1,46 +1,48 @@
-"""Exact runs of Eq. 1 with one neuron, a = 1 and the correlation loss, for counterexamples."""
+"""Eq. 1 as a case of Definition 2, and small exact problems for it, for counterexamples."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from typing import Any
 
 import sympy
 from sympy import Rational
 
-from proofs.rotations.updates import Rule
-from verify.claims import matrices
-from verify.exact.matrices.evaluation import exact_value, worked_out
-from verify.exact.matrices.terms import Term
+from proofs.rotations import setting
+from verify.claims import Matrix, matrices
 
 COS, SIN = Rational(3, 5), Rational(4, 5)
+TURN = matrices.explicit([[COS, -SIN], [SIN, COS]])
 SECTION6 = {
     "eta": Rational(1, 100),
     "epsilon": Rational(1, 10**8),
     "beta1": Rational(9999, 10000),
     "beta2": Rational(9999, 10000),
 }
+UNUSED_ENTRY = "Eq. 1 trains only its first layer, so it ignores the last entry of θ."
 
 
-def output(weights: Term, inputs: Term) -> Term:
-    return matrices.entrywise(lambda z: sympy.Max(z, 0), weights @ inputs)
+def column(*entries: Any) -> Matrix:
+    return matrices.explicit([[entry] for entry in entries])
 
 
-def gradient_on(samples: Term) -> Callable[[Term], Term]:
-    """For samples that are rows and have the label +1. The weights are a row too."""
-
-    def gradient(weights: Term) -> Term:
-        active = matrices.entrywise(lambda z: sympy.Max(sympy.sign(z), 0), weights @ samples.T)
-        return worked_out(-active @ samples / samples.shape[0])
-
-    return gradient
-
-
-def run(rule: Rule, gradient: Callable[[Term], Term], start: Term, steps: int) -> Term:
-    weights, state = start, rule.start(start)
-    for count in range(1, steps + 1):
-        weights, state = rule.step(count, weights, gradient(weights), state)
-        weights, state = worked_out(weights), tuple(map(worked_out, state))
-    return weights
+def eq1(outer_weights: Matrix) -> dict[Any, Any]:
+    """The values that make Definition 2's network that of Eq. 1, with this row of outer weights."""
+    return {
+        setting.depth: 0,
+        setting.width: lambda _: 1,
+        setting.first_bias: lambda _: matrices.zeros(outer_weights.shape[1]),
+        setting.first_activation: lambda z: matrices.entrywise(lambda v: sympy.Max(v, 0), z),
+        setting.second_weights: lambda _: outer_weights,
+        setting.bias: lambda *_: matrices.zeros(1),
+        setting.weights: lambda *_: matrices.eye(1),
+        setting.activation: lambda _, z: z,
+    }
 
 
-def text_of(**terms: Term) -> dict[str, str]:
-    """Constant terms as a witness."""
-    return {name: str(exact_value(term).tolist()) for name, term in terms.items()}
+# Eq. 1 with one neuron and a = 1. The number of inputs follows from U.
+NEURON = {setting.m: 1, setting.r: 1, **eq1(matrices.eye(1))}
+
+
+def correlation_on(*samples: Sequence[Any]) -> dict[Any, Any]:
+    """The loss of Eq. 8, on equally likely samples that have the label +1."""
+    points = matrices.explicit([*zip(*samples, strict=True), [1] * len(samples)])
+    return {setting.D: matrices.empirical(points), setting.sample_loss: lambda y, f: -y @ f}

@@ -1,37 +1,63 @@
 """Theorem 2, the informal statement of Theorem 4."""
 
-from itertools import permutations, product
+from typing import Any
 
 import sympy
 
-from proofs.rotations.one_neuron import COS, SIN, gradient_on, run, text_of
-from proofs.rotations.setting import V_U, U, V, forward, theta, x
-from proofs.rotations.updates import SignGD
-from verify.claims import Proof, claim, equal, matrices
-from verify.exact.matrices.evaluation import exact_value, worked_out
-from verify.exact.matrices.terms import Term
-from verify.ledger.matrices import refuted, unequal
+from proofs.rotations.descent import theta0
+from proofs.rotations.one_neuron import COS, NEURON, SIN, column, correlation_on
+from proofs.rotations.reparameterized import (
+    PLANE,
+    U_GAMMA,
+    boundaries_correspond,
+    egop,
+    gradient_in,
+    is_diagonal,
+    named_run,
+    rho,
+)
+from proofs.rotations.setting import D_U, V_U, D, U, V, forward, gradient_on, x
+from proofs.rotations.theorem5 import METHOD, both_runs
+from proofs.rotations.updates import Rule, SignGD
+from verify.claims import Matrix, Proof, claim, equal, matrices, put, time
+from verify.mixture.model import gamma
 
-SAMPLE = matrices.explicit([[3, 4]])
-START = matrices.explicit([[1, 0]])
-RULE = SignGD(eta=sympy.S.One, epsilon=sympy.S.One)
+EIGENBASIS = matrices.explicit([[COS, -SIN, 0], [SIN, COS, 0], [0, 0, 1]])
+# The neuron is active at half of these, as it is under any rotation-invariant density.
+POINTS = matrices.explicit([[1, -1, 0, 0], [0, 0, 1, -1], [0, 0, 0, 0]])
+EXAMPLE = {
+    **NEURON,
+    **dict(zip(("D", "ell"), correlation_on((3, 4)).values(), strict=True)),
+    gamma: 0,
+    "rho": matrices.empirical(POINTS),
+    "V": EIGENBASIS,
+}
+SIGNGD = SignGD(eta=sympy.Integer(5), epsilon=sympy.S.One)
 
 
-def eigenbases() -> list[Term]:
-    """All of them: the sample's direction and its normal, in either order and with any signs."""
-    return [
-        matrices.explicit(
-            [[s * entry for entry in axis] for s, axis in zip(signs, axes, strict=True)]
-        ).T
-        for axes in permutations([(COS, SIN), (-SIN, COS)])
-        for signs in product((1, -1), repeat=2)
-    ]
-
-
-def reparameterized_step(basis: Term, first: Term) -> Term:
-    """The weights after one step of Algorithm 4 from the coordinates `first`."""
-    gradient = gradient_on(SAMPLE @ basis)
-    return worked_out(run(RULE, gradient, first, 1) @ basis.T)
+def refute_plain_boundary(proof: Proof, rule: Rule, basis: Matrix, point: Matrix) -> None:
+    """The rule has no state, and `point` lies on one boundary only."""
+    proof.assume(put(is_diagonal(V.T @ egop(D_U, rho) @ V), PLANE), example=EXAMPLE)
+    rotated = named_run("theta_gamma", METHOD, V.T @ theta0, gradient_in(V, D_U))
+    plain = named_run("theta_A", METHOD, theta0, gradient_on(D))
+    witness: dict[Any, Any] = {
+        **EXAMPLE,
+        "V": basis,
+        "q": 1,
+        "s_0": matrices.zeros(1),
+        "update": lambda count, weights, gradient, _: rule.step(count, weights, gradient, ())[0],
+        "remember": lambda *seen: seen[-1],
+        "theta_0": column(1, 0, 0),
+        "x": point,
+        time: 1,
+    }
+    proof.conclude(
+        put(boundaries_correspond(V @ rotated.weights, plain.weights, x), PLANE),
+        test_at=witness,
+        why="Take γ = 0, one neuron, one sample x = (3, 4) with y = 1, and one step of SignGD with "
+        "η = 5 and ε = 1 from the weights (1, 0). That the boundary changes is the purpose of the "
+        "method. Theorem 4 compares two reparameterized runs, as Figure 2 does.",
+    )
 
 
 @claim("theorem2", source="Theorem 2", expected="fails")
@@ -39,41 +65,23 @@ def reparameterized_follows_plain(proof: Proof) -> None:
     """As worded: the decision boundary that an algorithm learns with EGOP reparameterization on
     rotated data is the one that it learns without it on the data, rotated.
     """
-    egop, spectrum = SAMPLE.T @ SAMPLE / 2, matrices.explicit([[sympy.Rational(25, 2), 0], [0, 0]])
-    proof.by_hand("under Assumption 3 a neuron is active on a given sample half of the time")
-    simple = proof.show(
-        equal(egop @ eigenbases()[0], eigenbases()[0] @ spectrum),
-        why="Take γ = 0, one neuron, and one sample x = (3, 4) with y = 1. The EGOP is xxᵀ/2. Its "
-        "spectrum is simple, so it has eight eigenbases.",
-    )
-    plain = run(RULE, gradient_on(SAMPLE), START, 1)
-    ends = [
-        reparameterized_step(basis, first)
-        for basis in eigenbases()
-        for first in (START, START @ basis)
-    ]
-    normal = plain @ matrices.explicit([[0, 1], [-1, 0]])
-    crosses = {exact_value(end @ normal.T)[0] for end in ends}
-    apart = proof.show(
-        unequal(matrices.explicit([[sympy.Mul(*crosses)]]).named("Pi"), matrices.zeros(1)),
-        why="Take one step of SignGD with η = ε = 1, in each basis, from θ₀ = (1, 0) or from Vᵀθ₀. "
-        "Π multiplies the cross products of these neurons with the plain run's. It is not 0, so "
-        "none has the plain run's boundary.",
-    )
-    settings = {"gamma": "0", "algorithm": "SignGD", "eta": "1", "epsilon": "1", "t": "1"}
-    witness = settings | text_of(x=SAMPLE, theta_0=START, plain=plain, reparameterized=ends[1])
-    proof.conclude(
-        refuted("the two boundaries correspond", [simple, apart], witness),
-        why="That the boundary changes is the purpose of the method. Theorem 4 compares two "
-        "reparameterized runs, as Figure 2 does.",
-    )
+    refute_plain_boundary(proof, SIGNGD, EIGENBASIS, column(-9, 10))
 
 
 @claim("theorem2-repaired", source="Theorem 2")
 def both_runs_are_reparameterized(proof: Proof) -> None:
     """If both runs are reparameterized, with V_γ = QᵀV₀, the boundary turns with the data."""
-    proof.cite("theorem4-repaired", why="Both runs end at the same coordinates θ.")
+    rotated, plain = (run.weights for run in both_runs(METHOD, (V_U, V)))
+    orthogonal = proof.show(matrices.is_kind(U_GAMMA, "orthogonal"))
+    maps = proof.use("theorem4-repaired", where={"x": put(U @ x, PLANE)})
+    back = proof.show(put(equal(U.T @ (U @ x), x), PLANE), using=[orthogonal])
+    plain_outputs = (forward(V @ plain, point) for point in (U.T @ (U @ x), x))
+    at_x = proof.show(put(equal(*plain_outputs), PLANE), using=[back])
+    same = proof.show(
+        put(equal(forward(V_U @ rotated, U @ x), forward(V @ plain, x)), PLANE), using=[maps, at_x]
+    )
     proof.conclude(
-        equal(forward(V_U @ theta, U @ x), forward(V @ theta, x)),
-        why="So one network is zero at Ux exactly when the other is zero at x.",
+        put(boundaries_correspond(V_U @ rotated, V @ plain, x), PLANE),
+        using=[same],
+        why="So one network is zero at U(γ)x exactly when the other is zero at x.",
     )

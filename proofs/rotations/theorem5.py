@@ -1,44 +1,107 @@
 """Theorems 4 and 5: EGOP reparameterization makes every first-order method equivariant."""
 
+from typing import Any
+
 import sympy
 
-from proofs.rotations import half_turn
-from proofs.rotations.engine_tests import egop_runs_agree, follows_engine
-from proofs.rotations.setting import INDUCTION, V_U, Q, U, V, forward, loss, p, theta, x
-from proofs.rotations.updates import Adagrad, Adam, GradientDescent, Rule, SignGD, t
-from verify.claims import Proof, claim, equal, matrices
-from verify.ledger.matrices import refuted, unequal
-from verify.ledger.records import Check
+from proofs.rotations.descent import theta0
+from proofs.rotations.half_turn import ALONG_THE_AXIS, refuted_for_every_solver
+from proofs.rotations.one_neuron import column
+from proofs.rotations.reparameterized import (
+    PLANE,
+    AnyMethod,
+    assume_settings,
+    gradient_in,
+    memory_0,
+    named_run,
+    show_defined,
+    solved_basis,
+)
+from proofs.rotations.setting import D_U, V_U, D, Q, U, V, forward, theta, x
+from proofs.rotations.updates import Iterates, Rule
+from verify.claims import Matrix, Proof, claim, equal, for_all, matrices, put, time, unequal
+
+METHOD = AnyMethod()
 
 
-def refute_same_iterates(proof: Proof) -> None:
-    steps = [*half_turn.both_runs_see_the_neuron(proof), proof.cite("lemma3")]
-    basis, rule = half_turn.basis, GradientDescent()
-    gradients = [
-        half_turn.gradient_at(sympy.pi).named("gtilde"),
-        half_turn.gradient_at(0).named("g"),
-    ]
-    rotated, plain = (rule.step(1, half_turn.coordinates, basis.T @ g, ())[0] for g in gradients)
-    gap = proof.show(
-        equal(basis @ (rotated - plain), rule.eta * (gradients[1] - gradients[0])),
-        why="Let the algorithm be gradient descent. After one step the iterates differ as the "
-        "neuron's gradients do, on the mixture of Eq. 19 at γ = π and at γ = 0.",
+def both_runs(rule: Rule, bases: tuple[Matrix, Matrix]) -> tuple[Iterates, Iterates]:
+    """Algorithm 4 from θ₀, on the rotated data and on the data, each in its own basis."""
+    return (
+        named_run("theta_U", rule, theta0, gradient_in(bases[0], D_U)),
+        named_run("theta_I", rule, theta0, gradient_in(bases[1], D)),
     )
-    differ = proof.show(unequal(*gradients))
-    witness = half_turn.WITNESS | {"algorithm": "gradient descent", "t": "1"}
-    proof.conclude(
-        refuted("both runs have the same iterates", [*steps, gap, differ], witness),
-        why="The proof needs Section B.2.3's assumption on the eigensolver, which none can meet.",
-    )
+
+
+def equivariance(rule: Rule, bases: tuple[Matrix, Matrix]) -> list[Any]:
+    """Theorem 5's conclusions: the same iterates, and an equivariant forward map."""
+    rotated, plain = (run.weights for run in both_runs(rule, bases))
+    maps = forward(bases[0] @ rotated, x), forward(bases[1] @ plain, U.T @ x)
+    return [equal(rotated, plain), equal(*maps)]
+
+
+def show_equivariance(proof: Proof, rule: Rule, basis: Matrix = V_U) -> list[Any]:
+    """Shows and returns Theorem 5's conclusions, where the rotated run has this basis."""
+    assume_settings(proof, rule)
+    rotated, plain = both_runs(rule, (basis, V))
+    show_defined(proof, rule, rotated, plain)
+    same = equal([rotated.weights, *rotated.state], [plain.weights, *plain.state])
+    with proof.induction(same, why="While the runs agree, the method gets one input in both."):
+        proof.use("lemma9-repaired", where={theta: plain.weights})
+    proof.use("lemma8-repaired", where={theta: plain.weights})
+    return equivariance(rule, (basis, V))
+
+
+def refute_equivariance(proof: Proof, in_plane: bool) -> None:
+    bases = solved_basis(D_U), solved_basis(D)
+    parts = equivariance(METHOD, bases)
+    statement = for_all([theta0, memory_0, time], *parts)
+    descent = {
+        "q": 1,
+        "update": lambda _, weights, gradient, size: weights - gradient @ size,
+        "remember": lambda *seen: seen[-1],
+        "x": column(1, 0),
+    }
+    with refuted_for_every_solver(proof, statement, descent, in_plane) as (here, same_basis, start):
+        basis = here(bases[1])
+        gradient = put(here(gradient_in(bases[1], D)(theta)), {here(theta): start})
+        pull = (basis @ gradient).named("g")
+        size = matrices.explicit([[1 / (1 + matrices.entry(pull) ** 2)]]).named("eta")
+
+        chosen = [here(theta0), here(memory_0), time]
+        moved = bases[1] @ both_runs(METHOD, bases)[1].weights
+        weights = ALONG_THE_AXIS - pull @ size
+        step = proof.show(
+            equal(put(here(moved), dict(zip(chosen, [start, size, 1], strict=True))), weights),
+            why="Take one step of gradient descent, whose state is its step size η, from Vᵀw for "
+            "the neuron w = (1, 0). The data and the loss may be any.",
+        )
+        outputs = [here(forward(theta, point)) for point in (x, U.T @ x)]
+        ends = [put(output, {here(theta): weights}) for output in outputs]
+        opposite = proof.show(here(equal(U.T @ x, -x)))
+        proof.show(
+            unequal(*ends),
+            using=[opposite],
+            why="The step is so short that the neuron stays active at x = (1, 0), and not at −x.",
+        )
+        even = equal(forward(moved, x), forward(moved, U.T @ x))
+        with proof.suppose(here(statement)):
+            claimed = proof.show(here(statement))
+            with proof.take(chosen):
+                both = proof.use(claimed, where=chosen)
+                proof.show(here(even), using=[same_basis, both], why="Both runs are one network.")
+            always = proof.show(here(for_all([theta0, memory_0, time], even)))
+            after_one = proof.use(always, where=[start, size, 1])
+            proof.show(equal(*ends), using=[step, after_one])
+        proof.show(here(sympy.Not(statement)))
 
 
 @claim("theorem5", source="Theorem 5", expected="fails")
 def any_solver_will_do(proof: Proof) -> None:
     """With the V_U of Eq. 48 and the same θ₀, every deterministic first-order algorithm has the
-    same iterates for every orthogonal U, and an equivariant forward map.
+    same iterates for every orthogonal U, and an equivariant forward map, if only for some ρ that
+    meets Assumption 3.
     """
-    refute_same_iterates(proof)
-    proof.cross_check(egop_runs_agree("adam", solver_signs=True, same_start=True))
+    refute_equivariance(proof, in_plane=False)
 
 
 @claim("theorem5-repaired", source="Theorem 5")
@@ -47,80 +110,20 @@ def a_turned_basis_will_do(proof: Proof) -> None:
     every orthogonal U, and an equivariant forward map. It may start at one θ₀ in both runs, or at
     Vᵀθ₀ for the rotated θ₀.
     """
-    proof.cite("lemma9-repaired")
-    proof.cite("lemma8-repaired")
-    proof.show(
-        equal(V_U.T @ (Q.T @ theta), V.T @ theta), why="Either way both runs start at one point."
-    )
-    update = matrices.function("update", p)
-    history = matrices.symbol("H", p, sympy.Symbol("k", integer=True, positive=True))
-    rotated, plain = loss.after(Q).after(V_U), loss.after(V)
-    proof.show(
-        equal(*(update(history, theta, run.gradient(theta)) for run in (rotated, plain))),
-        why="Eq. 18, with the earlier iterates and gradients in H. If the runs agree so far, the "
-        "algorithm is given the same input in both.",
-    )
-    proof.by_hand(INDUCTION)
-    proof.conclude(equal(forward(V_U @ theta, x), forward(V @ theta, U.T @ x)))
-    proof.cross_check(egop_runs_agree("adam", solver_signs=False, same_start=True))
-    proof.cross_check(egop_runs_agree("adam", solver_signs=False, same_start=False))
-
-
-def commutes_with_signs(rule: Rule, squared: tuple[bool, ...]) -> Check:
-    """`squared` tells which parts of the state hold squares, and so take no signs."""
-    signs, gradient = matrices.symbol("S", p, p, "signed-permutation"), matrices.symbol("g", p)
-    moves = [matrices.unsigned(signs).T if square else signs.T for square in squared]
-    state = tuple(
-        matrices.symbol("v", p, kind="positive") if square else matrices.symbol("u", p)
-        for square in squared
-    )
-    moved, following = rule.step(t, theta, gradient, state)
-    flipped_state = tuple(move @ part for move, part in zip(moves, state, strict=True))
-    flipped, its_state = rule.step(t, signs.T @ theta, signs.T @ gradient, flipped_state)
-    expected = (move @ z for move, z in zip([signs.T, *moves], [moved, *following], strict=True))
-    return equal([flipped, *its_state], list(expected))
-
-
-@claim("theorem5-any-signs", source="Theorem 5, Section B.2.3")
-def signs_do_not_matter(proof: Proof) -> None:
-    """Let the spectrum be simple and the samples turned, and start at Vᵀθ₀ for the rotated θ₀. Then
-    EGOP around Adam, SignGD or Adagrad is equivariant, whatever signs the eigensolver picks.
-    """
-    proof.cite("theorem5-repaired")
-    proof.by_hand("a simple eigenvalue fixes its unit eigenvector up to a sign")
-    signs = matrices.symbol("S", p, p, "signed-permutation")
-    found = V_U @ signs
-    proof.show(
-        equal(found.T @ (Q.T @ theta), signs.T @ (V.T @ theta)),
-        equal(
-            loss.after(Q).after(found).gradient(signs.T @ theta),
-            signs.T @ loss.after(V).gradient(theta),
-        ),
-        why="The solver returns V_U S, where S holds its signs. That flips the start and the "
-        "gradients, and nothing else.",
-    )
-    rules = {SignGD(): (), Adagrad(): (True,), Adam(): (False, True)}
-    proof.show(
-        *(commutes_with_signs(rule, squared) for rule, squared in rules.items()),
-        why="SignGD, Adagrad and Adam in turn. Each starts with a state of zeros, and passes "
-        "flipped signs on to its next iterate.",
-    )
-    proof.by_hand(INDUCTION)
     proof.conclude(
-        equal(found @ (signs.T @ theta), Q.T @ (V @ theta)),
-        why="Back in the network's own coordinates the signs cancel.",
+        *show_equivariance(proof, METHOD),
+        equal(V_U.T @ (Q.T @ theta), V.T @ theta),
+        why="By the last line, runs from the weights θ and Qᵀθ also start at one θ₀.",
     )
-    for rule in rules:
-        proof.cross_check(follows_engine(rule))
-        proof.cross_check(egop_runs_agree(rule.name, solver_signs=True, same_start=False))
 
 
 @claim("theorem4", source="Theorem 4", expected="fails")
 def any_solver_will_do_in_the_plane(proof: Proof) -> None:
     """With the V_γ of Eq. 16 and the same θ₀, every deterministic first-order algorithm has the
-    same iterates on the mixture for every angle γ, and an equivariant forward map.
+    same iterates on the mixture for every angle γ, and an equivariant forward map, if only for some
+    ρ that meets Assumption 3. The data D and the loss ℓ get no value, so the mixture is a case.
     """
-    refute_same_iterates(proof)
+    refute_equivariance(proof, in_plane=True)
 
 
 @claim("theorem4-repaired", source="Theorem 4")
@@ -128,6 +131,7 @@ def a_turned_basis_will_do_in_the_plane(proof: Proof) -> None:
     """With V_γ defined as QᵀV₀, every deterministic first-order algorithm has the same iterates for
     every angle γ, and an equivariant forward map.
     """
-    proof.cite("lemma2", why="U(γ) is orthogonal, so this is a special case.")
-    proof.cite("theorem5-repaired")
-    proof.conclude(equal(forward(V_U @ theta, x), forward(V @ theta, U.T @ x)))
+    proof.use(
+        "theorem5-repaired", where=PLANE, why="U(γ) is orthogonal, so this is a special case."
+    )
+    proof.conclude(*(put(part, PLANE) for part in equivariance(METHOD, (V_U, V))))
