@@ -104,9 +104,8 @@ class Prover:
         if not free(goal) and (truth := _truth(goal)) is not None:
             yield from self._of_constants(goal, truth)
             return
-        result = self.knowledge.lookup(goal.args[1]) if goal.op == "implies" else None
-        if result and not is_weak(result):
-            yield lambda: logic.discharge(result, goal.args[0])
+        if goal.op == "implies":
+            yield lambda: self._known_result(goal)
         if unfolded := self._unfoldings(goal):
             yield lambda: self.by_equations(goal, unfolded)
         is_real = goal.op in RELATIONS and goal.args[0].sort.base == "real"
@@ -192,6 +191,14 @@ class Prover:
                 condition, result = each.conclusion.args
                 if canonical(goal) in map(canonical, conjuncts(result)):
                     yield lambda e=each, c=condition: logic.detach(e, self.prove(c))  # type: ignore[misc]
+
+    def _known_result(self, goal: Term) -> Theorem:
+        """An implication, or a chain of them, whose result needs none of the conditions."""
+        known = self.knowledge.lookup(goal)
+        if known and not is_weak(known):
+            return known
+        require(goal.op == "implies", "its result is not known")
+        return logic.discharge(self._known_result(goal.args[1]), goal.args[0])
 
     def _implication(self, condition: Term, result: Term) -> Theorem:
         return logic.discharge(self.supposing(condition).prove(result), condition)
