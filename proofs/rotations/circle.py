@@ -268,14 +268,11 @@ def mean_size_grows_with_the_shift(proof: Proof) -> None:
 def ends_of_the_quadrant(proof: Proof) -> None:
     """At γ = 0, h₁ < Sω/4 and h₂ = 0 for the weight (1, 0), and h₁ = Sω/4 and h₂ > 0 for (0, 1)."""
     start, end = curve(START), curve(END)
-    steps = []
     for at in (START, END):
         show_on_circle(proof, at)
+    steps = []
     for gap, near, far in ((CENTRE - start[0], snr * AHEAD, snr * BEHIND), (end[1], START, snr)):
-        low, high = (
-            proof.let(f"m_{len(steps)}", mean_size(near)),
-            proof.let(f"m_{len(steps) + 1}", mean_size(far)),
-        )
+        low, high = map(define("m", angle, mean_size(angle)), (near, far))
         steps.append(proof.show(Eq(2 * gap, high - low)))
         steps.append(proof.use("mean-size-grows", low < high, where={"x": near, "y": far}))
     proof.conclude(start[0] < CENTRE, Eq(start[1], 0), Eq(end[0], CENTRE), end[1] > 0, using=steps)

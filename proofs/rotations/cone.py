@@ -86,7 +86,7 @@ def field_stays_below_the_upper_cluster(proof: Proof) -> None:
         room = proof.show(
             Phi(middle) - Phi(-lower) <= Phi(lower), using=[facts.PHI_SYMMETRIC, facts.PHI_BOUNDED]
         )
-        proof.show(Eq(phi(-lower), phi(lower)), using=[facts.DENSITY_EVEN])
+        proof.use(facts.DENSITY_EVEN, where={"x": lower})
         drop = proof.show(phi(lower) - phi(middle) <= middle * Phi(lower), using=[tail, room])
         thin = proof.show(spread <= reach * snr * Phi(lower), using=[drop, even, near[1], chances])
         strong = proof.show(3 * pull >= 2 * behind * Phi(lower), using=[chances, close])

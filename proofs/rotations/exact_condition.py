@@ -129,10 +129,11 @@ def conclusion_holds_exactly_between_critical_angles(proof: Proof) -> None:
     )
     upper = proof.show(sin(critical) > 0, using=[polar, high, long])
     proof.show(critical > 0, critical < pi, using=[upper, facts.SINE_SIGN])
+    reached = proof.show(*entrywise(unturned(weight), [least, most]))
     attained = proof.show(
         exists([w1, w2, length], NONZERO_WEIGHT, _has_bearing(critical)),
         at=[*weight, size],
-        using=[polar, high, long],
+        using=[reached, polar, high, long],
     )
     largest = _show_largest(proof, size, polar, long)
     exact = _show_exact(proof, size, polar, long)
