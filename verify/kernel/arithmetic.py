@@ -28,9 +28,8 @@ class Exact:
         self.centre = centre or {}
 
     def near(self, point: Mapping[str, Term]) -> "Exact":
-        return Exact(
-            {**self.centre, **{name: plug_in(x, self.centre) for name, x in point.items()}}
-        )
+        values = {name: plug_in(x, self.centre) for name, x in point.items()}
+        return Exact({**self.centre, **values})
 
     def sign(self, term: Any) -> int:
         found = constants.sign(plug_in(term, self.centre) if term.variables else term)
@@ -85,10 +84,8 @@ class Exact:
         """Gauss and Jordan's form, unless the leading square is singular."""
         if all(x.op == "number" for x in rows.flat):
             fractions = [[fmpq(*x.value.as_integer_ratio()) for x in row] for row in rows]
-            reduced = [
-                [Fraction(int(x.p), int(x.q)) for x in r]
-                for r in fmpq_mat(fractions).rref()[0].tolist()
-            ]
+            echelon = fmpq_mat(fractions).rref()[0].tolist()
+            reduced = [[Fraction(int(x.p), int(x.q)) for x in row] for row in echelon]
             return self.array(reduced) if reduced[-1][len(rows) - 1] else None
         for k in range(len(rows)):
             pivot = next((i for i in range(k, len(rows)) if self.sign(rows[i, k])), None)
@@ -104,11 +101,10 @@ class Exact:
         """Whether it is invertible, or, being symmetric, positive definite or semidefinite."""
         if kind == "invertible":
             return self._eliminated(matrix.copy()) is not None
+        definite = kind == "positive-definite"
         while len(matrix):
             sign, rest = self.sign(matrix[0, 0]), matrix[1:, 1:]
-            if sign < 0 or (
-                sign == 0 and (kind == "positive-definite" or any(map(self.sign, matrix[0])))
-            ):
+            if sign < 0 or (sign == 0 and (definite or any(map(self.sign, matrix[0])))):
                 return False
             matrix = rest - matrix[1:, :1] * matrix[:1, 1:] / matrix[:1, :1] if sign else rest
         return True

@@ -19,10 +19,8 @@ def is_continuous(formula: Term) -> Theorem:
     require(formula.op == "continuous", "this says nothing of continuity")
     function, point = formula.args
     (symbol,), body = function.value
-    inside = _interior(unnamed(body), [symbol])
-    return _derived(
-        "continuity", formula, hypotheses=(substitute(c, {symbol: point}) for c in inside)
-    )
+    needed = (substitute(each, {symbol: point}) for each in _interior(unnamed(body), [symbol]))
+    return _derived("continuity", formula, hypotheses=needed)
 
 
 def differentiate(function: Term, point: Term) -> Theorem:
@@ -31,13 +29,10 @@ def differentiate(function: Term, point: Term) -> Theorem:
     plain = unnamed(body)
     inside = smoothness(plain, symbol)
     slope = substitute(derivative(plain, symbol), {symbol: point})
-    differentiable, value = (
-        at_point(op, symbol, body, point) for op in ("differentiable", "derivative")
-    )
+    exists = at_point("differentiable", symbol, body, point)
+    value = equation(at_point("derivative", symbol, body, point), slope)
     needed = (substitute(condition, {symbol: point}) for condition in inside)
-    return _derived(
-        "differentiating", all_of(differentiable, equation(value, slope)), hypotheses=needed
-    )
+    return _derived("differentiating", all_of(exists, value), hypotheses=needed)
 
 
 def pass_limits(formula: Term, limits: Sequence[Theorem]) -> Theorem:
@@ -45,9 +40,7 @@ def pass_limits(formula: Term, limits: Sequence[Theorem]) -> Theorem:
 
     That this value is the formula's limit becomes a hypothesis, as does the continuity.
     """
-    require(
-        all(each.op == "tends" for each in (formula, *(k.conclusion for k in limits))), "no limit"
-    )
+    require(formula.op == "tends" and all(k.conclusion.op == "tends" for k in limits), "no limit")
     (time,), body = formula.args[0].value
     marks, values = {}, {}
     for index, known in enumerate(limits):
@@ -60,9 +53,8 @@ def pass_limits(formula: Term, limits: Sequence[Theorem]) -> Theorem:
         return marks.get(canonical(part)) or (args[0] if part.op == "named" else None)
 
     function = rewrite(body, marked)
-    require(
-        time not in free(function), "a part of it changes along the run, and has no known limit"
-    )
+    moves = time in free(function)
+    require(not moves, "a part of it changes along the run, and has no known limit")
     needed = [*_interior(function, [*values]), equation(function, formula.args[1])]
     inherited = (hypothesis for known in limits for hypothesis in known.hypotheses)
     hypotheses = [*inherited, *(substitute(condition, values) for condition in needed)]

@@ -3,7 +3,7 @@
 It shares no rule with the rewriter, so each can test the other.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import reduce
 from itertools import product
@@ -29,7 +29,13 @@ from verify.terms.term import ZERO, Term, Where, everywhere_in, free, make, step
 MOST_ENTRIES = 10**4
 MOST_STEPS = 10**4
 SIGNS = {"<": {-1}, "<=": {-1, 0}, "=": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
+Runs = dict[tuple[Term, ...], list[list[Any]]]
 
+_OF_LAMBDAS = ("run", "mean", "normal mean", "gradient", "derivative", "right limit")
+_OF_ARRAYS: dict[str, Callable[..., Any]] = {
+    "sum": np.add, "product": np.matmul, "image": np.matmul, "transpose": np.transpose,
+    "kron": np.kron, "stack": lambda *blocks: np.vstack(blocks), "empirical": lambda law: law,
+}  # fmt: skip
 _ENTRY = variable("entry")
 _IRRATIONAL = {*FUNCTIONS, "pi", "pow", "matrix power"} - {*KINKS, "sign"}
 
@@ -42,10 +48,7 @@ class Evaluation:
     """
 
     def __init__(
-        self,
-        arithmetic: Exact,
-        given: Mapping[Term, Any] | None = None,
-        runs: dict[tuple[Term, ...], list[list[Any]]] | None = None,
+        self, arithmetic: Exact, given: Mapping[Term, Any] | None = None, runs: Runs | None = None
     ) -> None:
         self.arithmetic, self.given = arithmetic, given or {}
         self.runs = {} if runs is None else runs
@@ -140,6 +143,8 @@ class Evaluation:
         shape = tuple(self._size(size) for size in term.shape)
         if np.prod(shape) > MOST_ENTRIES:
             raise NoValueError
+        if op in _OF_ARRAYS:
+            return _OF_ARRAYS[op](*args)
         match op:
             case "explicit":
                 return arithmetic.array(args).reshape(shape)
@@ -148,24 +153,14 @@ class Evaluation:
                 return arithmetic.array(np.eye(shape[0], shape[1], shift, dtype=int))
             case "zeros":
                 return arithmetic.array(np.zeros(shape, dtype=int))
-            case "sum":
-                return args[0] + args[1]
             case "scale":
                 return args[1] * arithmetic.array([args[0]])
-            case "product" | "image":
-                return args[0] @ args[1]
-            case "transpose":
-                return args[0].T
             case "inverse":
                 return arithmetic.inverse(args[0])
             case "matrix power":
                 return arithmetic.power(*args)
-            case "kron":
-                return np.kron(*args)
             case "vec" | "mat":
                 return args[0].reshape(shape, order="F")
-            case "stack":
-                return np.vstack(args)
             case "top" | "bottom":
                 return args[0][: shape[0]] if op == "top" else args[0][-shape[0] :]
             case "blocks":
@@ -176,14 +171,10 @@ class Evaluation:
                 values = [each(args[0].value[1]) for each in self._places(term)]
                 return arithmetic.array(values).reshape(shape)
             case "unsigned":
-                return self(
-                    matrices.entrywise(function_of([_ENTRY], make("abs", _ENTRY)), *term.args)
-                )
+                return self(_at_each_entry(make("abs", _ENTRY), *term.args))
             case "entry":
                 row, column = (self._size(index, 0) for index in term.args[1:])
                 return args[0][min(row, len(args[0]) - 1), min(column, args[0].shape[1] - 1)]
-            case "empirical":
-                return args[0]
             case "mean":
                 (symbols, body), count = args[0].value, args[1].shape[1]
                 values = [self.at(symbols, args[1][:, [i]])(body) for i in range(count)]
@@ -223,26 +214,22 @@ class Evaluation:
         """Lowers the body to a real term that is valid near the centre, and differentiates that."""
         ((symbol,), body), near = function.value, self.arithmetic.near(centre)
         unknowns = near.array([variable(name) for name in centre])
-        given = {
-            s: self.arithmetic.exact(self(s))[()] for s in free(function) if s.op == "variable"
-        }
+        outer = (each for each in free(function) if each.op == "variable")
+        given = {each: self.arithmetic.exact(self(each))[()] for each in outer}
         given[symbol] = unknowns.reshape(shape)[()]
         (value,) = near.array([Evaluation(near, given)(body)]).flat
         return [reduce(derivative, by, value) for by in product(unknowns, repeat=order)]
 
 
-_OF_LAMBDAS = ("run", "mean", "normal mean", "gradient", "derivative", "right limit")
+def _at_each_entry(body: Term, matrix: Term) -> Term:
+    return matrices.entrywise(function_of([_ENTRY], body), matrix)
 
 
 def definition(formula: Term) -> Term:
     """What it means for a matrix to be of a kind, where an equation or its entries can say it."""
     (matrix,), kind = formula.args, formula.value
-
-    def every(condition: Term) -> Term:
-        return matrices.entrywise(function_of([_ENTRY], condition), matrix)
-
     if kind in ("positive", "nonnegative"):
-        return every(compare(_ENTRY, ">" if kind == "positive" else ">=", ZERO))
+        return _at_each_entry(compare(_ENTRY, ">" if kind == "positive" else ">=", ZERO), matrix)
     if kind == "symmetric":
         return equation(matrices.transpose(matrix), matrix)
     require(kind in matrices.ORTHOGONAL_KINDS, "no equation defines this kind")
@@ -252,7 +239,7 @@ def definition(formula: Term) -> Term:
         return orthogonal
     # The entries are 0 and 1, or 0 and ±1.
     power = _ENTRY * _ENTRY if kind == "permutation" else _ENTRY * _ENTRY * _ENTRY
-    return all_of(orthogonal, every(equation(power, _ENTRY)))
+    return all_of(orthogonal, _at_each_entry(equation(power, _ENTRY), matrix))
 
 
 def by_definition(formula: Term) -> Theorem:

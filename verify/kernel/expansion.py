@@ -26,8 +26,8 @@ _HIGHEST_POWER_OF_A_SUM = 200
 Monomial = tuple[tuple[int, int | Fraction], ...]
 Sum = dict[Monomial, Fraction]
 
-_ONE: Sum = {(): Fraction(1)}
-_HALF = Fraction(1, 2)
+_1, _HALF = Fraction(1), Fraction(1, 2)
+_ONE: Sum = {(): _1}
 _ROOT_2, _ROOT_3, _ROOT_5 = (make("sqrt", number(n)) for n in (2, 3, 5))
 _COS_8 = make("sqrt", TWO + _ROOT_2) / TWO
 # The cosine and sine of π/n. These give all multiples of π/120.
@@ -93,9 +93,8 @@ class Expansion:
             roots = tuple((n, e) for n, e in monomial if self.atoms[n].kind == "size")
             groups[tuple(pair for pair in monomial if pair not in roots)][c > 0][roots] = c
         squares = (self._times(self._sum(*pair), self._less(*pair)) for pair in groups.values())
-        return all(map(all, groups.values())) and all(
-            self.is_zero(s, squarings - 1) for s in squares
-        )
+        has_both_signs = all(map(all, groups.values()))
+        return has_both_signs and all(self.is_zero(square, squarings - 1) for square in squares)
 
     def _operation(self, part: Term, a: Sum = _ONE, b: Sum = _ONE) -> Sum:
         u = part.args[0] if part.args else part
@@ -126,7 +125,7 @@ class Expansion:
                 exponent = self._times(b, self._log(u, 1))
                 # β^(k − 1) is not β^k/β where β = 0.
                 divides = any(
-                    c < 0 and self._size_in(m) and self._divides(m[0][0] + 1, c)
+                    c < 0 and self._is_one("log", m) and self._divides(m[0][0] + 1, c)
                     for m, c in exponent.items()
                 )
                 if not divides or list(b) == [()] or self._sign(u)[1]:
@@ -169,9 +168,9 @@ class Expansion:
                 self.atoms += [_Atom(kind, base), _Atom("size", base)][: 1 + (kind == "log")]
         return self.places[key]
 
-    def _size_in(self, monomial: Monomial) -> bool:
-        """Whether the monomial is one logarithm, so that its exponential is a size."""
-        return [(self.atoms[n].kind, e) for n, e in monomial] == [("log", 1)]
+    def _is_one(self, kind: str, monomial: Monomial) -> bool:
+        """Whether the monomial is one atom of that kind. The exponential of one log is a size."""
+        return [(self.atoms[n].kind, e) for n, e in monomial] == [(kind, 1)]
 
     def _divides(self, n: int, exponent: int | Fraction) -> bool:
         kind, base = self.atoms[n].kind, self.atoms[n].base
@@ -221,16 +220,12 @@ class Expansion:
             self._spend(whole.bit_length())
             factors = fmpz(whole).factor() if whole < 2**64 else fmpz(whole).factor_smooth(16)
             for p, e in factors:
-                logs.append(
-                    _scaled(_single(self._atom("log", {(): Fraction(int(p))})), weight * int(e))
-                )
+                log_of_prime = _single(self._atom("log", {(): Fraction(int(p))}))
+                logs.append(_scaled(log_of_prime, weight * int(e)))
         if len(a) == 1 and all(self.atoms[n].kind in ("exp", "size") for n, _ in monomial):
             for n, e in monomial:
-                logs.append(
-                    _scaled(
-                        self.atoms[n].base if self.atoms[n].kind == "exp" else _single(n - 1), e
-                    )
-                )
+                log = self.atoms[n].base if self.atoms[n].kind == "exp" else _single(n - 1)
+                logs.append(_scaled(log, e))
         else:
             atom = self._atom("log", _scaled(a, 1 / lead))
             self.atoms[atom + 1].side = self.atoms[atom + 1].side or (side if lead > 0 else -side)
@@ -238,17 +233,13 @@ class Expansion:
         return self._sum(*logs)
 
     def _exp(self, a: Sum) -> Sum:
-        atoms = (
-            m[0][0] + 1 if self._size_in(m) else self._atom("exp", {m: Fraction(1)}) for m in a
-        )
+        atoms = (m[0][0] + 1 if self._is_one("log", m) else self._atom("exp", {m: _1}) for m in a)
         return reduce(self._times, map(_single, atoms, a.values()), _ONE)
 
     def _turn(self, a: Sum) -> Sum:
         product = _ONE
         for monomial, c in a.items():
-            if [(self.atoms[n].kind, e) for n, e in monomial] == [
-                ("atan", 1)
-            ] and c.denominator == 1:
+            if self._is_one("atan", monomial) and c.denominator == 1:
                 u = self.atoms[monomial[0][0]].argument
                 cos = ONE / make("sqrt", ONE + u * u)
                 factor = self._power(self._complex(cos, (u if c > 0 else -u) * cos), abs(int(c)))
@@ -319,9 +310,8 @@ class Expansion:
             if atom.kind == "inv" and e < 0:
                 factors.append(self._power(atom.base, -whole))
             elif atom.kind == "size" and whole and list(atom.base) == [()]:
-                factors.append(
-                    self._power({(): atom.base[()] ** (1 if whole > 0 else -1)}, abs(whole))
-                )
+                base = atom.base[()] if whole > 0 else 1 / atom.base[()]
+                factors.append(self._power({(): base}, abs(whole)))
             elif atom.kind == "size" and e >= 2 - abs(atom.side):
                 whole -= 0 if atom.side else whole % 2
                 factors.append(self._power(_scaled(atom.base, atom.side or 1), whole))

@@ -2,8 +2,8 @@
 
 from verify.kernel.algebra import is_zero
 from verify.kernel.calculus import smoothness
-from verify.kernel.rewriting import Rewriter, Rule
-from verify.kernel.theorem import Ground, NotShown, Theorem, _derived, require
+from verify.kernel.rewriting import Rewriter
+from verify.kernel.theorem import NotShown, Theorem, _derived, require
 from verify.kernel.words import Combination, single
 from verify.terms.binding import substitute
 from verify.terms.definedness import operations_defined
@@ -42,8 +42,8 @@ def take_limit(term: Term) -> Theorem:
         *lower, highest = _derivatives(above, order)
         require(all(map(is_zero, lower)), "a coefficient has no finite limit")
         limit += single(*word, size=body.shape[0]).scaled(highest / leading)
-    axioms = [Ground("axiom", str(rule)) for rule in Rule if rule in rewriter.used]
-    return _derived("a limit at 0", equation(term, limit.term()), hypotheses=needed, grounds=axioms)
+    formula = equation(term, limit.term())
+    return _derived("a limit at 0", formula, hypotheses=needed, grounds=rewriter.axioms)
 
 
 def _fraction(term: Term, needed: list[Term]) -> tuple[Term, Term]:

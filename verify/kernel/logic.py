@@ -1,49 +1,19 @@
 """The rules of logic, equality and induction, and what a proof may take without one."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import reduce
 
 from verify.kernel.theorem import Ground, Theorem, _derived, require
+from verify.terms import formulas
+from verify.terms import term as terms
 from verify.terms.analysis import WHOLE, state_at, updates_and_starts
 from verify.terms.binding import SMOOTH, applied, function_of, substitute
-from verify.terms.formulas import (
-    all_of,
-    checked_formula,
-    compare,
-    conjuncts,
-    declared_sort,
-    equation,
-    for_all,
-    implies,
-    membership,
-    prose,
-)
+from verify.terms.formulas import all_of, compare, conjuncts, equation, implies, membership
 from verify.terms.matrices import WIDER_KINDS
 from verify.terms.polynomials import RING, canonical
-from verify.terms.term import (
-    FIRST_ARGUMENT,
-    ONE,
-    ZERO,
-    Term,
-    everywhere_in,
-    free,
-    plain_sort,
-    rewrite,
-    variable,
-)
+from verify.terms.term import ONE, ZERO, Term, everywhere_in, free, plain_sort, rewrite, variable
 
-_SMOOTH = (
-    *RING,
-    "variable",
-    "lambda",
-    "named",
-    "call",
-    "explicit",
-    "sum",
-    "scale",
-    "product",
-    "entrywise",
-)
+_MATRIX_RING = ("explicit", "sum", "scale", "product", "entrywise")
+_SMOOTH = (*RING, *_MATRIX_RING, "variable", "lambda", "named", "call")
 
 
 def assume(formula: Term) -> Theorem:
@@ -53,17 +23,15 @@ def assume(formula: Term) -> Theorem:
 def discharge(theorem: Theorem, hypothesis: Term) -> Theorem:
     """From A ⊢ B, that A implies B."""
     others = (other for other in theorem.hypotheses if other is not hypothesis)
-    return _derived(
-        "discharge", implies(hypothesis, theorem.conclusion), theorem, hypotheses=others
-    )
+    implication = implies(hypothesis, theorem.conclusion)
+    return _derived("discharge", implication, theorem, hypotheses=others)
 
 
 def detach(implication: Theorem, condition: Theorem) -> Theorem:
     """From A implies B, and A, that B. An equivalence serves from right to left."""
-    require(implication.conclusion.op in ("implies", "iff"), "this is no implication")
-    first, second = implication.conclusion.args[
-        :: 1 if implication.conclusion.op == "implies" else -1
-    ]
+    formula = implication.conclusion
+    require(formula.op in ("implies", "iff"), "this is no implication")
+    first, second = formula.args if formula.op == "implies" else formula.args[::-1]
     require(canonical(first) is canonical(condition.conclusion), "this is not its condition")
     return _derived("detach", second, implication, condition)
 
@@ -81,7 +49,7 @@ def restate(formula: Term, *theorems: Theorem) -> Theorem:
 
 def generalize(theorem: Theorem, symbol: Term) -> Theorem:
     _require_arbitrary([symbol], theorem)
-    return _derived("for all", for_all(symbol, theorem.conclusion), theorem)
+    return _derived("for all", formulas.for_all(symbol, theorem.conclusion), theorem)
 
 
 def specialize(theorem: Theorem, value: Term) -> Theorem:
@@ -109,13 +77,10 @@ def obligations(values: Mapping[Term, Term]) -> list[Term]:
             # Whatever the kinds of its parameters, the function may be called anywhere.
             anywhere: dict[Term, Term] = {}
             for index, parameter in enumerate(value.value[0]):
-                name, sort = (
-                    f"#{index}" + "".join(sorted(value.variables)),
-                    plain_sort(substitute(parameter, anywhere)),
-                )
-                anywhere[parameter] = variable(name, sort)
+                name = f"#{index}" + "".join(sorted(value.variables))
+                anywhere[parameter] = variable(name, plain_sort(substitute(parameter, anywhere)))
             conditions = membership(symbol.sort, applied(value, *anywhere.values()))
-            needed += [reduce(_under, reversed(anywhere.values()), each) for each in conditions]
+            needed += [formulas.for_all_of([*anywhere.values()], each) for each in conditions]
         elif value.op != symbol.op or value.sort[2:4] != symbol.sort[2:4]:
             require(value.op != "function", "a function of another kind cannot stand in")
             needed += membership(symbol.sort, value)
@@ -127,10 +92,6 @@ def _is_smooth(function: Term) -> bool:
     return all(p.op in _SMOOTH or p.sort.kind == SMOOTH for p in everywhere_in(function))
 
 
-def _under(formula: Term, symbol: Term) -> Term:
-    return for_all(symbol, formula) if symbol in free(formula) else formula
-
-
 def of_its_kind(formula: Term, *narrower: Theorem) -> Theorem:
     """That a matrix is of a kind, as it was declared or shown to be of that or a narrower one."""
     require(formula.op == "is", "this says nothing of a matrix's kind")
@@ -138,10 +99,8 @@ def of_its_kind(formula: Term, *narrower: Theorem) -> Theorem:
     while matrix.op == "transpose" and not narrower:
         matrix = matrix.args[0]
     shown = (each.conclusion for each in narrower if each.conclusion.op == "is")
-    kinds = [
-        declared_sort(matrix).kind,
-        *(s.value for s in shown if canonical(s.args[0]) is matrix),
-    ]
+    kinds = [formulas.declared_sort(matrix).kind]
+    kinds += [each.value for each in shown if canonical(each.args[0]) is matrix]
     require(any(formula.value in WIDER_KINDS.get(k, [k]) for k in kinds), "it is of another kind")
     return _derived("its kind", formula, *narrower)
 
@@ -170,7 +129,7 @@ def replace(term: Term, *equations: Theorem) -> Theorem:
 def _sets_a_shape(part: Term, args: list[Term]) -> bool:
     """Whether a changed argument is one that the part's shape was computed from."""
     if part.op == "call" and args[1] is not part.args[1]:
-        return FIRST_ARGUMENT in frozenset().union(*map(free, part.args[0].shape))
+        return terms.FIRST_ARGUMENT in frozenset().union(*map(free, part.args[0].shape))
     if part.op == "run" and args[-1] is not part.args[-1]:
         time, *state = part.args[0].value[0]
         return time in free(state[part.value])
@@ -204,13 +163,13 @@ def _require_arbitrary(symbols: Iterable[Term], theorem: Theorem) -> None:
 
 
 def on_trust(formula: Term, hypotheses: Iterable[Term], text: str, claim: str) -> Theorem:
-    ground = Ground("unchecked", text, claim)
-    return _derived("trust", checked_formula(formula), hypotheses=hypotheses, grounds=[ground])
+    formula, ground = formulas.checked_formula(formula), Ground("unchecked", text, claim)
+    return _derived("trust", formula, hypotheses=hypotheses, grounds=[ground])
 
 
 def by_sampling(text: str) -> Theorem:
     """That a numerical test passed. It is a statement in words, from which no formula follows."""
-    return _derived("a numerical test", prose(text), grounds=[Ground("sampled")])
+    return _derived("a numerical test", formulas.prose(text), grounds=[Ground("sampled")])
 
 
 def resting_on(theorem: Theorem, grounds: Iterable[Ground]) -> Theorem:

@@ -23,10 +23,8 @@ def box_problem(formula: Term, ranges: Ranges) -> problems.Problem:
     require(free(formula) <= set(plain), "a variable has no range")
     sides = [unnamed(substitute(side, plain)) for side in formula.args]
     ends = [unnamed(end) for pair in ranges.values() for end in pair]
-    require(
-        not any(part in OPAQUE for term in (*sides, *ends) for part in steps(term)),
-        "it is not elementary",
-    )
+    parts = (part for term in (*sides, *ends) for part in steps(term))
+    require(not any(part in OPAQUE for part in parts), "it is not elementary")
     require(not any(end.variables or first_unmet(end) for end in ends), "an end is no real number")
     box = {
         name.value: problems.ordered_ends(symbol.value, *ends[2 * index : 2 * index + 2])
@@ -41,11 +39,9 @@ def on_box(formula: Term, ranges: Ranges, proof: Sequence[Any]) -> Theorem:
         checker.replay(box_problem(formula, ranges), proof)
     except checker.Rejected as rejection:
         raise NotShown(str(rejection)) from None
-    bounds = [
-        compare(x, side, end)
-        for x, ends in ranges.items()
-        for side, end in zip((">=", "<="), ends, strict=True)
-    ]
+    bounds = []
+    for x, (low, high) in ranges.items():
+        bounds += [compare(x, ">=", low), compare(x, "<=", high)]
     # Abbreviations may show arguments that the checker has not seen.
     shown = all_of(*defined(unnamed(formula)), formula)
     return _derived("Arb", shown, hypotheses=bounds, grounds=[CERTIFIED])

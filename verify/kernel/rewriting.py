@@ -10,25 +10,12 @@ from functools import reduce
 from verify.kernel.algebra import is_zero
 from verify.kernel.theorem import Ground, Theorem, _derived, require
 from verify.kernel.words import Combination, Shape, Word, single, word_term
+from verify.terms import matrices
 from verify.terms.analysis import gradient
 from verify.terms.binding import SMOOTH, applied, substitute
 from verify.terms.definedness import operations_defined
 from verify.terms.formulas import declared_sort, equation
-from verify.terms.matrices import (
-    WIDER_KINDS,
-    entrywise,
-    inverse,
-    kron,
-    mat,
-    minus,
-    plus,
-    power,
-    product,
-    shaped,
-    transpose,
-    unsigned,
-    vec,
-)
+from verify.terms.matrices import WIDER_KINDS, entrywise, kron, product, shaped, transpose
 from verify.terms.polynomials import canonical
 from verify.terms.term import ONE, ZERO, Sort, Term, free, number, rebuilt, steps, unnamed, variable
 
@@ -55,14 +42,13 @@ def by_matrix_rules(formula: Term, premises: Sequence[Theorem]) -> Theorem:
     """
     require(formula.op == "=" and formula.args[0].sort.base == "matrix", "no equation of matrices")
     rewriter = Rewriter([premise.conclusion for premise in premises])
-    left_over = rewriter.expand(minus(*formula.args)).words.values()
+    left_over = rewriter.expand(matrices.minus(*formula.args)).words.values()
     require(all(c.op != "number" for c in left_over), "the rules do not make the sides equal")
     needed = [hypothesis for premise in premises for hypothesis in premise.hypotheses]
     for each in (*(premise.conclusion for premise in premises), formula):
         needed += operations_defined(each)
     needed += [equation(coefficient, ZERO) for coefficient in left_over]
-    axioms = [Ground("axiom", str(rule)) for rule in Rule if rule in rewriter.used]
-    return _derived("matrix rules", formula, *premises, hypotheses=needed, grounds=axioms)
+    return _derived("matrix rules", formula, *premises, hypotheses=needed, grounds=rewriter.axioms)
 
 
 class Rewriter:
@@ -81,16 +67,18 @@ class Rewriter:
                 self._learn(*fact.args)
             self._known = {}
 
+    @property
+    def axioms(self) -> list[Ground]:
+        return [Ground("axiom", str(rule)) for rule in Rule if rule in self.used]
+
     def _learn(self, left: Term, right: Term) -> None:
-        gap = self.expand(minus(left, right))
+        gap = self.expand(matrices.minus(left, right))
         words = sorted(self.expand(left).words, key=len, reverse=True)
         for word in (*words, *sorted(gap.words, key=len, reverse=True)):
             if word and gap.words.get(word, left).op == "number":
                 rest = gap.scaled(-ONE / gap.words[word]) + single(*word)
                 # A word that came back in its own replacement would be rewritten without end.
-                again = (
-                    other[i : i + len(word)] for other in rest.words for i in range(len(other))
-                )
+                again = (w[i : i + len(word)] for w in rest.words for i in range(len(w)))
                 if word not in again and (len(word) > 1 or word[0] not in steps(rest.term())):
                     self._equations[word] = rest
                     return
@@ -157,14 +145,11 @@ class Rewriter:
         return self._factor(rebuilt(term, normal))
 
     def _product(self, *factors: Combination) -> Combination:
-        def times(left: Combination, right: Combination) -> Combination:
-            shape = (left.shape[0], right.shape[1])
-            return left.mapped(
-                shape,
-                lambda first: right.mapped(shape, lambda last: self._join(first, last, shape)),
-            )
+        return reduce(self._times, factors)
 
-        return reduce(times, factors)
+    def _times(self, left: Combination, right: Combination) -> Combination:
+        shape = (left.shape[0], right.shape[1])
+        return left.mapped(shape, lambda a: right.mapped(shape, lambda b: self._join(a, b, shape)))
 
     def _join(self, first: Word, last: Word, shape: Shape) -> Combination:
         word, seam = (*first, *last), len(first)
@@ -182,9 +167,8 @@ class Rewriter:
     def _merge(self, left: Term, right: Term) -> Combination | None:
         """The product of two neighbouring factors, if a rule applies."""
         one, turned = single(size=left.shape[0]), _flipped(left)
-        if self._is(left, "orthogonal") and (
-            right is turned or single(right) == self._turned(left)
-        ):
+        is_orthogonal = self._is(left, "orthogonal")
+        if is_orthogonal and (right is turned or single(right) == self._turned(left)):
             self.used.add(Rule.ORTHOGONAL)
             return one
         if any(a.op == "inverse" and a.args == (b,) for a, b in ((left, right), (right, left))):
@@ -195,7 +179,7 @@ class Rewriter:
             if right.op == "kron" and a.shape[1] is right.args[0].shape[0]:
                 return self.expand(kron(product(a, right.args[0]), product(b, right.args[1])))
             if right.op == "vec" and right.args[0].shape == (b.shape[1], a.shape[1]):
-                return self.expand(vec(product(b, right.args[0], transpose(a))))
+                return self.expand(matrices.vec(product(b, right.args[0], transpose(a))))
         if turned.op == right.op == "embedding":
             if turned is right:
                 return one
@@ -207,11 +191,8 @@ class Rewriter:
         return None
 
     def _transpose(self, matrix: Combination) -> Combination:
-        one = single(size=matrix.shape[1])
-        return matrix.mapped(
-            (matrix.shape[1], matrix.shape[0]),
-            lambda word: self._product(one, *map(self._turned, reversed(word))),
-        )
+        one, shape = single(size=matrix.shape[1]), matrix.shape[::-1]
+        return matrix.mapped(shape, lambda word: self._product(one, *map(self._turned, word[::-1])))
 
     def _turned(self, factor: Term) -> Combination:
         is_hessian = factor.op == "gradient" and factor.value == 2 and _smooth_call(factor)
@@ -240,7 +221,7 @@ class Rewriter:
                 core = self._product(left, matrix, right)
                 if core.length < matrix.length:
                     return self._product(right, self._inverse(core), left)
-        return self._factor(inverse(matrix.term()))
+        return self._factor(matrices.inverse(matrix.term()))
 
     def _units_at(self, matrix: Combination, end: int) -> list[Combination]:
         """The inverses of the invertible factors at that end of the words, then the identity."""
@@ -251,9 +232,9 @@ class Rewriter:
         if self._is(factor, "orthogonal"):
             self.used.add(Rule.ORTHOGONAL)
             return self._turned(factor)
-        return (
-            self.expand(factor.args[0]) if factor.op == "inverse" else self._factor(inverse(factor))
-        )
+        if factor.op == "inverse":
+            return self.expand(factor.args[0])
+        return self._factor(matrices.inverse(factor))
 
     def _power(self, matrix: Combination, exponent: Term) -> Combination:
         for factor in (each for each in matrix.ends(0) if self._is(each, "orthogonal")):
@@ -262,7 +243,7 @@ class Rewriter:
             if core.length < matrix.length:
                 self.used.add(Rule.POWER)
                 return self._product(turn, self._power(core, exponent), back)
-        return self._factor(power(matrix.term(), exponent))
+        return self._factor(matrices.power(matrix.term(), exponent))
 
     def _kron(self, left: Combination, right: Combination, shape: Shape) -> Combination:
         def of_words(a: Word, b: Word) -> Combination:
@@ -280,7 +261,7 @@ class Rewriter:
                 before = word_term(word[:index], shape[0])
                 after = word_term(word[index + 1 :], shape[1])
                 return self.expand(product(kron(transpose(after), before), factor.args[0]))
-        return self._factor(vec(word_term(word, shape[0])))
+        return self._factor(matrices.vec(word_term(word, shape[0])))
 
     def _mat(self, word: Word, shape: Shape) -> Combination:
         self.used.add(Rule.VEC)
@@ -288,17 +269,17 @@ class Rewriter:
             return self.expand(word[0].args[0])
         if word and word[0].op == "kron" and word[0].args[1].shape[0] is shape[0]:
             a, b = word[0].args
-            inner = mat(word_term(word[1:], ONE), b.shape[1], a.shape[1])
+            inner = matrices.mat(word_term(word[1:], ONE), b.shape[1], a.shape[1])
             return self.expand(product(b, inner, transpose(a)))
-        return self._factor(mat(word_term(word, ONE), *shape))
+        return self._factor(matrices.mat(word_term(word, ONE), *shape))
 
     def _unsigned(self, matrix: Combination) -> Combination:
         term = matrix.term()
         if self._is(term, "permutation"):
             return matrix
         if term.op == "transpose":
-            return single(transpose(unsigned(term.args[0])))
-        return self._factor(unsigned(term))
+            return single(transpose(matrices.unsigned(term.args[0])))
+        return self._factor(matrices.unsigned(term))
 
     def _entrywise(self, function: Term, args: Sequence[Combination]) -> Combination:
         for end in (0, -1):
@@ -364,18 +345,14 @@ def _by_embeddings(term: Term) -> Term:
     for index, block in enumerate(term.args):
         across = [transpose(_embedding(index, columns, block.shape[1]))] * (term.op == "blocks")
         placed.append(product(_embedding(index, rows, block.shape[0]), block, *across))
-    return plus(*placed)
+    return matrices.plus(*placed)
 
 
 def _smooth_call(term: Term) -> Term | None:
     """The body of a gradient's lambda, if that is a smooth function symbol of one vector."""
-    body = unnamed(term.args[0].value[1])
+    symbol, body = term.args[0].value[0][0], unnamed(term.args[0].value[1])
     is_smooth = body.op == "call" and len(body.args) == 2 and body.args[0].sort.kind == SMOOTH
-    return (
-        body
-        if is_smooth and _linear_map(term.args[0].value[0][0], body.args[1]) is not None
-        else None
-    )
+    return body if is_smooth and _linear_map(symbol, body.args[1]) is not None else None
 
 
 def _linear_map(symbol: Term, image: Term) -> list[Term] | None:
@@ -394,7 +371,6 @@ def _by_chain_rule(term: Term) -> Term | None:
         return None
     loss, image = call.args
     anywhere, factors = variable("#", Sort("matrix", image.shape)), _linear_map(symbol, image) or []
-    outer = gradient(
-        anywhere, applied(loss, anywhere), substitute(image, {symbol: point}), term.value
-    )
+    at_the_point = substitute(image, {symbol: point})
+    outer = gradient(anywhere, applied(loss, anywhere), at_the_point, term.value)
     return product(*map(transpose, reversed(factors)), outer, *factors * (term.value - 1))

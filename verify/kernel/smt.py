@@ -11,20 +11,11 @@ from fractions import Fraction
 from typing import Any, Literal
 
 from verify.kernel.theorem import NotShown, Theorem, _derived
+from verify.terms import formulas
 from verify.terms.deadline import check_time, seconds_left
-from verify.terms.formulas import (
-    RELATIONS,
-    all_of,
-    any_of,
-    compare,
-    declared_sort,
-    equation,
-    implies,
-    membership,
-    negation,
-)
+from verify.terms.formulas import compare, declared_sort, equation, implies, negation
 from verify.terms.polynomials import canonical
-from verify.terms.term import ONE, ZERO, Term, bottom_up, number
+from verify.terms.term import ONE, ZERO, Term, bottom_up, height, number
 
 # A higher power or root stays an unknown of which nothing is said.
 HIGHEST_DEGREE = 64
@@ -34,7 +25,7 @@ Engine = Literal["nlsat", "smt"]
 
 _OPERATORS = {
     "add": "+", "sub": "-", "neg": "-", "mul": "*", "not": "not", "implies": "=>", "iff": "=",
-    **{relation: relation.replace("!=", "distinct") for relation in RELATIONS},
+    **{relation: relation.replace("!=", "distinct") for relation in formulas.RELATIONS},
 }  # fmt: skip
 _PI_BOUNDS = number(Fraction("3.14159265")), number(Fraction("3.14159266"))
 _UNKNOWN = re.compile(r"@\d+")
@@ -92,7 +83,8 @@ def _is_whole(part: Term, args: list[bool]) -> bool:
 def meaning(part: Term) -> list[Term]:
     """What is true of a part that became an unknown, at all values of its symbols."""
     if part.op in ("variable", "call"):
-        return [each for each in membership(declared_sort(part), part) if each.op != "integer"]
+        of_its_kind = formulas.membership(declared_sort(part), part)
+        return [each for each in of_its_kind if each.op != "integer"]
     if part.op == "pi":
         return [compare(_PI_BOUNDS[0], "<", part), compare(part, "<", _PI_BOUNDS[1])]
     if not part.args or part.args[0].sort.base != "real" or part.sort.base != "real":
@@ -102,12 +94,10 @@ def meaning(part: Term) -> list[Term]:
         case "named":
             return [equation(part, u)]
         case "inv":
-            return [any_of(equation(u, ZERO), equation(part * u, ONE))]
+            return [formulas.any_of(equation(u, ZERO), equation(part * u, ONE))]
         case "sqrt":
             return [_root(part, u, Fraction(1, 2))]
-        case "pow" if (
-            v.op == "number" and max(map(abs, v.value.as_integer_ratio())) <= HIGHEST_DEGREE
-        ):
+        case "pow" if v.op == "number" and height(v.value) <= HIGHEST_DEGREE:
             return [_root(part, u, v.value)] if v.value else []
         case "abs":
             return [_greater_of(part, u, -u)]
@@ -127,12 +117,12 @@ def _root(root: Term, base: Term, exponent: Fraction) -> Term:
         facts = compare(root, ">=", ZERO), equation(root**degree, base**whole)
     else:
         facts = compare(root, ">", ZERO), equation(root**degree * base**whole, ONE)
-    return implies(compare(base, ">=" if exponent > 0 else ">", ZERO), all_of(*facts))
+    return implies(compare(base, ">=" if exponent > 0 else ">", ZERO), formulas.all_of(*facts))
 
 
 def _greater_of(greater: Term, u: Term, v: Term) -> Term:
     bounds = compare(greater, ">=", u), compare(greater, ">=", v)
-    return all_of(*bounds, any_of(equation(greater, u), equation(greater, v)))
+    return formulas.all_of(*bounds, formulas.any_of(equation(greater, u), equation(greater, v)))
 
 
 def by_smt(
@@ -140,32 +130,29 @@ def by_smt(
 ) -> Theorem:
     """The goal, from the premises and from the meanings of the `opened` parts."""
     meanings = [each for part in opened for each in meaning(part)]
-    formulas = [*meanings, *(premise.conclusion for premise in premises), negation(goal)]
-    query, _ = script(formulas, integers=engine == "smt")
+    asserted = [*meanings, *(premise.conclusion for premise in premises), negation(goal)]
+    query, _ = script(asserted, integers=engine == "smt")
     answer, _ = ask(query, engine, effort)
     if answer != "unsat":
         raise HasModel if answer == "sat" else NotShown("Z3 gave up")
     return _derived("Z3", goal, *premises, query=query)
 
 
-def script(formulas: Sequence[Term], integers: bool) -> tuple[str, dict[Term, str]]:
+def script(asserted: Sequence[Term], integers: bool) -> tuple[str, dict[Term, str]]:
     """The SMT-LIB script that asserts the formulas, and the name that each key has in it."""
-    abstractions = [abstraction(formula) for formula in formulas]
+    abstractions = [abstraction(formula) for formula in asserted]
     keys = dict.fromkeys(key for each in abstractions for key in each.parts.values())
     names = {key: f"u{index}" for index, key in enumerate(keys)}
     lines = ["(set-logic ALL)"]
     for key, name in names.items():
         if integers and declared_sort(key).integer:
-            lines += [
-                f"(declare-const k{name} Int)",
-                f"(define-fun {name} () Real (to_real k{name}))",
-            ]
+            lines.append(f"(declare-const k{name} Int)")
+            lines.append(f"(define-fun {name} () Real (to_real k{name}))")
         else:
             lines.append(f"(declare-const {name} {'Real' if key.sort.base == 'real' else 'Bool'})")
     by_mark = {f"@{id(key)}": name for key, name in names.items()}
-    lines += [
-        f"(assert {_UNKNOWN.sub(lambda m: by_mark[m[0]], each.text)})" for each in abstractions
-    ]
+    for each in abstractions:
+        lines.append(f"(assert {_UNKNOWN.sub(lambda mark: by_mark[mark[0]], each.text)})")
     return "\n".join([*lines, "(check-sat)\n"]), names
 
 

@@ -59,7 +59,5 @@ def refute(statement: Statement, values: Mapping[Term, Term], theorem: Theorem) 
     require(not theorem.hypotheses, "a counterexample cannot rest on an assumption")
     proved = restate(all_of(*statement.contrary(values)), theorem)
     # As a value and not an argument, the formula is closed: no substitution reaches it.
-    false = make(
-        "refuted", value=implies(all_of(*statement.hypotheses), statement.goal), sort=FORMULA
-    )
-    return _derived("claim", false, proved)
+    formula = implies(all_of(*statement.hypotheses), statement.goal)
+    return _derived("claim", make("refuted", value=formula, sort=FORMULA), proved)

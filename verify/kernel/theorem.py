@@ -1,7 +1,8 @@
 """A theorem: hypotheses, a conclusion, and the rule and the theorems that it came from."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from verify.terms.term import Term
@@ -39,14 +40,10 @@ class Theorem:
     def __init__(self) -> None:
         raise TypeError("only the kernel's rules make a Theorem")
 
-    @property
-    def own_grounds(self) -> list[Ground]:
-        inherited = {ground for premise in self.premises for ground in premise.grounds}
-        return [ground for ground in self.grounds if ground not in inherited]
-
     def __reduce__(self) -> tuple[Any, ...]:
         # Another process gets what was proved and what that rests on, but not each step.
-        return _received, (self.hypotheses, self.conclusion, self.rule, self.grounds)
+        received = partial(_derived, hypotheses=self.hypotheses, grounds=self.grounds)
+        return received, (self.rule, self.conclusion)
 
 
 def _derived(
@@ -75,24 +72,6 @@ def _derived(
     return theorem
 
 
-def _received(
-    hypotheses: tuple[Term, ...], conclusion: Term, rule: str, grounds: tuple[Ground, ...]
-) -> Theorem:
-    return _derived(rule, conclusion, hypotheses=hypotheses, grounds=grounds)
-
-
 def require(condition: object, complaint: str) -> None:
     if not condition:
         raise NotShown(complaint)
-
-
-def derivation(last: Theorem, known: Container[Theorem] = ()) -> Iterator[Theorem]:
-    """Each theorem that led to this one, apart from those behind another claim or a known one."""
-    seen: set[Theorem] = set()
-    waiting = [last]
-    while waiting:
-        theorem = waiting.pop()
-        if theorem not in seen and theorem not in known and theorem.rule != "claim":
-            seen.add(theorem)
-            yield theorem
-            waiting += reversed(theorem.premises)

@@ -33,9 +33,8 @@ class Combination:
     def mapped(self, shape: Shape, linear: Callable[[Word], "Combination"]) -> "Combination":
         """The image under a linear map that is given on words."""
         images = ((linear(word), c) for word, c in self.words.items())
-        return _collected(
-            shape, ((w, c * k) for image, c in images for w, k in image.words.items())
-        )
+        summands = ((word, c * k) for image, c in images for word, k in image.words.items())
+        return _collected(shape, summands)
 
     @property
     def length(self) -> int:
@@ -47,13 +46,13 @@ class Combination:
 
     def term(self) -> Term:
         """Equal combinations give equal terms."""
+        if not self.words:
+            return matrices.shaped("zeros", *self.shape)
         summands = []
         for word in sorted(self.words, key=lambda word: tuple(map(digest, word))):
             product, factor = word_term(word, self.shape[0]), self.words[word]
             summands.append(product if factor is ONE else matrices.scaled(factor, product))
-        return (
-            reduce(matrices.plus, summands) if summands else matrices.shaped("zeros", *self.shape)
-        )
+        return reduce(matrices.plus, summands)
 
 
 def single(*word: Term, size: Term = ONE) -> Combination:

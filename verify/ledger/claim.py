@@ -7,9 +7,10 @@ from traceback import walk_tb
 
 from verify.errors import InputError
 from verify.kernel.logic import resting_on
-from verify.kernel.theorem import CERTIFIED, derivation
+from verify.kernel.theorem import CERTIFIED
 from verify.ledger.checks import Check
 from verify.ledger.conclusion import Outcome
+from verify.ledger.derivations import derivation, own_grounds
 from verify.ledger.draft import Draft
 from verify.ledger.proof import Proof
 from verify.ledger.records import ClaimResult, Unchecked, evidence_of
@@ -59,7 +60,7 @@ def check_claim(claim: Claim, result_of: Callable[[str], ClaimResult]) -> ClaimR
 
 def _relied_on(draft: Draft) -> tuple[str, ...]:
     """The claims that the proof names, its own axioms, and its own steps by hand or on trust."""
-    axioms = [g.text for each in draft.derived for g in each.own_grounds if g.kind == "axiom"]
+    axioms = [g.text for each in draft.derived for g in own_grounds(each) if g.kind == "axiom"]
     cited = (name for name in draft.facts_cited if name in axioms)
     return tuple(dict.fromkeys([*draft.claims_used, *cited, *axioms, *draft.own_gaps]))
 

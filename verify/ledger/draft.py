@@ -8,7 +8,8 @@ from typing import Any
 from verify.errors import InputError
 from verify.kernel import logic
 from verify.kernel.axioms import AXIOMS, Axiom
-from verify.kernel.theorem import Ground, NotShown, Theorem, derivation
+from verify.kernel.theorem import Ground, NotShown, Theorem
+from verify.ledger.derivations import derivation
 from verify.ledger.records import Step, evidence_of
 from verify.ledger.values import as_formula, as_term, check_names
 from verify.search.knowledge import Hints, Knowledge, without_choice

@@ -5,7 +5,7 @@ from typing import Any
 import mpmath
 import sympy
 
-from verify.terms.functions import FUNCTIONS
+_LATEX = {"Phi": r"\Phi", "phi": r"\varphi"}
 
 
 class _Normal(sympy.Function):  # type: ignore[misc]
@@ -18,9 +18,7 @@ class _Normal(sympy.Function):  # type: ignore[misc]
         return mpmath.ncdf if isinstance(self, Phi) else mpmath.npdf, self.args
 
     def _latex(self, printer: Any, exp: str | None = None) -> str:
-        call = (
-            rf"{FUNCTIONS[type(self).__name__].latex}\left({printer.doprint(self.args[0])}\right)"
-        )
+        call = rf"{_LATEX[type(self).__name__]}\left({printer.doprint(self.args[0])}\right)"
         return call if exp is None else f"{call}^{{{exp}}}"
 
 

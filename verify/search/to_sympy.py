@@ -11,7 +11,7 @@ from verify.kernel import constants
 from verify.search import normal
 from verify.terms.deadline import TooHard
 from verify.terms.door import Held
-from verify.terms.functions import FUNCTIONS, is_elementary
+from verify.terms.functions import is_elementary
 from verify.terms.kinks import KINKS, switch
 from verify.terms.precision import mpmath_precision
 from verify.terms.term import Term, Where, steps, unnamed
@@ -57,7 +57,7 @@ def to_sympy(term: Term, check: Callable[[Term, list[Any]], None] | None = None)
                 return args[0] if side >= 0 else -args[0] if op == "abs" else args[1]
             case "min" | "max":
                 return (sum(args) + (1 if part.op == "max" else -1) * abs(args[0] - args[1])) / 2
-        name = FUNCTIONS[part.op].sympy
+        name = "Abs" if part.op == "abs" else part.op
         return getattr(normal if hasattr(normal, name) else sympy, name)(*args)
 
     term, done = unnamed(term), dict[Term, Any]()

@@ -65,9 +65,8 @@ def at_point(op: str, symbol: Term, body: Term, point: Term) -> Term:
     _require_general(symbol, "the variable of a function cannot have assumptions")
     if {symbol.sort.base, body.sort.base, point.sort.base} != {"real"}:
         raise InputError(f"`{op}` takes a real function of a real number")
-    return make(
-        op, function_of([symbol], body), point, sort=REAL if op == "derivative" else FORMULA
-    )
+    sort = REAL if op == "derivative" else FORMULA
+    return make(op, function_of([symbol], body), point, sort=sort)
 
 
 def gradient(symbol: Term, body: Term, point: Term, order: int = 1) -> Term:

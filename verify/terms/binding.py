@@ -4,19 +4,9 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from verify.errors import InputError
+from verify.terms import term as terms
 from verify.terms.polynomials import canonical
-from verify.terms.term import (
-    FIRST_ARGUMENT,
-    Sort,
-    Term,
-    Where,
-    free,
-    make,
-    named,
-    plain_sort,
-    steps,
-    variable,
-)
+from verify.terms.term import Sort, Term, Where, free, make, steps, variable
 
 LAMBDA = Sort("lambda")
 # The kind of a function symbol that has derivatives of every order.
@@ -43,15 +33,15 @@ def applied(function: Term, *arguments: Term) -> Term:
         return substitute(body, dict(zip(parameters, arguments, strict=True)))
     if function.op != "function" or not arguments:
         raise InputError("a call needs a function and an argument")
-    sort = plain_sort(function)
-    if any(FIRST_ARGUMENT in free(size) for size in sort.shape):
-        sort = _sort_after(sort, {FIRST_ARGUMENT: arguments[0]})
+    sort = terms.plain_sort(function)
+    if any(terms.FIRST_ARGUMENT in free(size) for size in sort.shape):
+        sort = _sort_after(sort, {terms.FIRST_ARGUMENT: arguments[0]})
     return make("call", function, *arguments, sort=sort)
 
 
 def abbreviated(name: str, function: Term, *arguments: Term) -> Term:
     """A lambda's body at the arguments, printed as name(arguments)."""
-    return named(name, applied(function, *arguments), function, *arguments)
+    return terms.named(name, applied(function, *arguments), function, *arguments)
 
 
 def function_symbol(name: str, sort: Sort) -> Term:

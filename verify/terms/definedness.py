@@ -1,17 +1,10 @@
 """The formulas that say where a term or a formula is defined."""
 
+from verify.terms import formulas
 from verify.terms.analysis import WHOLE, counter_of, state_at, updates_and_starts
 from verify.terms.binding import applied, function_of, substitute
 from verify.terms.domain import ALLOWED_SIGNS, needs
-from verify.terms.formulas import (
-    SIGN_RELATIONS,
-    all_of,
-    compare,
-    conjuncts,
-    for_all,
-    implies,
-    membership,
-)
+from verify.terms.formulas import all_of, compare, for_all_of, implies
 from verify.terms.matrices import entrywise, is_of_kind
 from verify.terms.polynomials import polynomial
 from verify.terms.term import ONE, ZERO, Term, bottom_up, free, make, steps
@@ -24,7 +17,7 @@ def defined(part: Term, inner: list[tuple[Term, ...]]) -> tuple[Term, ...]:
     if part.op == "implies":
         found = [*inner[0], *(implies(part.args[0], condition) for condition in inner[1])]
     elif part.op == "and":
-        parts, found = conjuncts(part), []
+        parts, found = formulas.conjuncts(part), []
         for index, each in enumerate(parts):
             guard = all_of(*(p for i, p in enumerate(parts) if i < index or not defined(p)))
             found += [implies(guard, condition) for condition in defined(each)]
@@ -37,7 +30,7 @@ def defined(part: Term, inner: list[tuple[Term, ...]]) -> tuple[Term, ...]:
         found += [condition for condition in defined(body) if symbol not in free(condition)]
     elif part.op in ("forall", "tends", "mean", "normal mean", "integrable"):
         parameters, body = part.args[0].value
-        found += [_everywhere(parameters, condition) for condition in defined(body)]
+        found += [for_all_of(parameters, condition) for condition in defined(body)]
     return tuple(dict.fromkeys([*found, *_own(part)]))
 
 
@@ -51,7 +44,7 @@ def operations_defined(term: Term) -> list[Term]:
 
 def _own(part: Term) -> list[Term]:
     found = [
-        compare(term, SIGN_RELATIONS[sign], ZERO)
+        compare(term, formulas.SIGN_RELATIONS[sign], ZERO)
         for term, sign, _ in needs(part)
         if term.op != "number" or make("sign", term).value not in ALLOWED_SIGNS[sign]
     ]
@@ -73,15 +66,9 @@ def _own(part: Term) -> list[Term]:
 def _along_the_run(value: Term) -> list[Term]:
     time = value.args[-1]
     plainly_whole = time.op == "variable" and time.sort[:4] == WHOLE[:4]
-    found = [] if plainly_whole else membership(WHOLE, time)
+    found = [] if plainly_whole else formulas.membership(WHOLE, time)
     for update in updates_and_starts(value)[0]:
         (parameters, body), counter = update.value, counter_of(value)
         values = dict(zip(parameters, [counter, *state_at(value, counter)], strict=True))
-        found += [_everywhere([counter], substitute(c, values)) for c in defined(body)]
+        found += [for_all_of([counter], substitute(c, values)) for c in defined(body)]
     return found
-
-
-def _everywhere(symbols: tuple[Term, ...] | list[Term], condition: Term) -> Term:
-    for symbol in reversed(symbols):
-        condition = for_all(symbol, condition) if symbol in free(condition) else condition
-    return condition

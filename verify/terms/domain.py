@@ -6,13 +6,7 @@ from functools import lru_cache
 from verify.terms.functions import FUNCTIONS, Sign
 from verify.terms.term import Term, make, steps
 
-__all__ = ["ALLOWED_SIGNS", "Condition", "Sign", "conditions", "needs"]
-
-ALLOWED_SIGNS: dict[Sign, tuple[int, ...]] = {
-    "positive": (1,),
-    "nonnegative": (0, 1),
-    "nonzero": (-1, 1),
-}
+ALLOWED_SIGNS = {"positive": (1,), "nonnegative": (0, 1), "nonzero": (-1, 1)}
 
 
 @dataclass(frozen=True)
@@ -28,11 +22,8 @@ class Condition:
 @lru_cache(maxsize=1024)
 def conditions(term: Term) -> tuple[Condition, ...]:
     """What makes the term defined. Each condition is itself defined if the earlier ones hold."""
-    return tuple(
-        Condition(needed, sign, part, fault)
-        for part in steps(term)
-        for needed, sign, fault in needs(part)
-    )
+    found = ((part, need) for part in steps(term) for need in needs(part))
+    return tuple(Condition(needed, sign, part, fault) for part, (needed, sign, fault) in found)
 
 
 def needs(part: Term) -> list[tuple[Term, Sign, str]]:

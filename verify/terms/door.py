@@ -10,23 +10,11 @@ from sympy.core.relational import Relational
 from sympy.logic.boolalg import BooleanAtom
 
 from verify.errors import InputError
+from verify.terms import term as terms
 from verify.terms.functions import FUNCTIONS
-from verify.terms.term import (
-    FORMULA,
-    LARGEST,
-    MAX_EXPONENT,
-    ONE,
-    PI,
-    TWO,
-    Sort,
-    Term,
-    height,
-    make,
-    number,
-    variable,
-)
+from verify.terms.term import FORMULA, ONE, PI, TWO, Sort, Term, make, number, variable
 
-MOST_BITS = 4 * LARGEST.bit_length()
+MOST_BITS = 4 * terms.LARGEST.bit_length()
 SIGN_KINDS = ("positive", "negative", "nonnegative", "nonpositive", "nonzero")
 
 _CONNECTIVES = {sympy.And: "and", sympy.Or: "or", sympy.Not: "not", sympy.Implies: "implies"}
@@ -70,7 +58,7 @@ def _convert(expr: Any) -> Term:
         raise InputError(f"the float {shown} is not exact: write it as sympy.Rational('{shown}')")
     if isinstance(expr, sympy.Rational):
         value = Fraction(int(expr.p), int(expr.q))
-        if height(value).bit_length() > MOST_BITS:
+        if terms.height(value).bit_length() > MOST_BITS:
             raise InputError("a number in the claim is too large")
         return number(value)
     if expr in (sympy.pi, sympy.E):
@@ -101,8 +89,8 @@ def _operation(expr: sympy.Expr, args: list[Term]) -> Term:
     if expr.is_Add or expr.is_Mul:
         return reduce(Term.__add__ if expr.is_Add else Term.__mul__, args)
     if expr.is_Pow:
-        if expr.exp.is_Rational and abs(expr.exp) > MAX_EXPONENT:
-            raise InputError(f"the limit on an exponent is {MAX_EXPONENT:,}")
+        if expr.exp.is_Rational and abs(expr.exp) > terms.MAX_EXPONENT:
+            raise InputError(f"the limit on an exponent is {terms.MAX_EXPONENT:,}")
         if expr.exp.is_Rational and expr.exp.q == 2:
             return _raised(make("sqrt", args[0]), number(expr.exp.p))
         return _raised(*args)

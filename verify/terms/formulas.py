@@ -1,8 +1,10 @@
 """Formulas: relations between terms, joined by connectives and quantifiers."""
 
+from collections.abc import Sequence
+
 from verify.errors import InputError
 from verify.terms.binding import function_of
-from verify.terms.term import FORMULA, ZERO, Sort, Term, make
+from verify.terms.term import FORMULA, ZERO, Sort, Term, free, make
 
 RELATIONS = ("<", "<=", ">", ">=", "=", "!=")
 SIGN_RELATIONS = {
@@ -45,6 +47,13 @@ def implies(condition: Term, result: Term) -> Term:
 def for_all(symbol: Term, formula: Term) -> Term:
     """For every value of the symbol's kind."""
     return make("forall", function_of([symbol], checked_formula(formula)), sort=FORMULA)
+
+
+def for_all_of(symbols: Sequence[Term], formula: Term) -> Term:
+    """For every value of those of the symbols that it speaks of."""
+    for symbol in reversed(symbols):
+        formula = for_all(symbol, formula) if symbol in free(formula) else formula
+    return formula
 
 
 def exists(symbol: Term, formula: Term) -> Term:

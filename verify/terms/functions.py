@@ -6,17 +6,8 @@ from typing import Literal
 
 from flint import arb, arb_series
 
-from verify.terms.arithmetic import (
-    EVERYTHING,
-    Enclosure,
-    Interval,
-    cdf_at,
-    magnitude,
-    neg,
-    pdf_at,
-    rising,
-    wave,
-)  # fmt: skip
+from verify.terms import arithmetic
+from verify.terms.arithmetic import EVERYTHING, Enclosure, Interval, magnitude, neg, rising
 from verify.terms.term import ONE, PI, TWO, Term, make
 
 Sign = Literal["positive", "nonnegative", "nonzero"]
@@ -26,8 +17,6 @@ Sign = Literal["positive", "nonnegative", "nonzero"]
 class Function:
     """A function with a series is analytic wherever the sign in its domain holds strictly."""
 
-    latex: str
-    sympy: str  # its name in SymPy, or in `normal`
     enclosure: Enclosure
     derivative: Callable[[Term, Term], Term] | None = None  # from the argument u and the value f
     series: Callable[[arb_series], arb_series] | None = None
@@ -37,7 +26,7 @@ class Function:
     continuous: bool = True
 
 
-_cos = wave(arb.cos, 0.0)
+_cos = arithmetic.wave(arb.cos, 0.0)
 _ROOT_OF_TWO, _ROOT_OF_PI = make("sqrt", TWO), make("sqrt", PI)
 
 
@@ -57,56 +46,50 @@ def _erf_slope(u: Term) -> Term:
 # fmt: off
 FUNCTIONS: dict[str, Function] = {
     "sqrt": Function(
-        r"\sqrt", "sqrt", rising(arb.sqrt, 0), lambda u, f: ONE / TWO / f, arb_series.sqrt,
+        rising(arb.sqrt, 0), lambda u, f: ONE / TWO / f, arb_series.sqrt,
         domain=(lambda u: u, "nonnegative", "the square root of a negative number")),
-    "exp": Function(r"\exp", "exp", rising(arb.exp, 0), lambda u, f: f, arb_series.exp),
+    "exp": Function(rising(arb.exp, 0), lambda u, f: f, arb_series.exp),
     "log": Function(
-        r"\log", "log", rising(arb.log), lambda u, f: make("inv", u), arb_series.log,
+        rising(arb.log), lambda u, f: make("inv", u), arb_series.log,
         domain=(lambda u: u, "positive", "the logarithm of a number that is not positive")),
-    "sin": Function(
-        r"\sin", "sin", wave(arb.sin, 0.5), lambda u, f: make("cos", u), arb_series.sin),
-    "cos": Function(r"\cos", "cos", _cos, lambda u, f: -make("sin", u), arb_series.cos),
+    "sin": Function(arithmetic.wave(arb.sin, 0.5), lambda u, f: make("cos", u), arb_series.sin),
+    "cos": Function(_cos, lambda u, f: -make("sin", u), arb_series.cos),
     "tan": Function(
-        r"\tan", "tan", _tan, lambda u, f: ONE + f * f, arb_series.tan,
+        _tan, lambda u, f: ONE + f * f, arb_series.tan,
         domain=(lambda u: make("cos", u), "nonzero", "a pole of tan"),
         definition=lambda u: make("sin", u) / make("cos", u)),
     "atan": Function(
-        r"\arctan", "atan", rising(arb.atan, -2, 2), lambda u, f: make("inv", ONE + u * u),
-        arb_series.atan, odd=True),
+        rising(arb.atan, -2, 2), lambda u, f: make("inv", ONE + u * u), arb_series.atan, odd=True),
     "sinh": Function(
-        r"\sinh", "sinh", rising(arb.sinh), lambda u, f: make("cosh", u),
-        lambda a: (a.exp() - (-a).exp()) / 2,
+        rising(arb.sinh), lambda u, f: make("cosh", u), lambda a: (a.exp() - (-a).exp()) / 2,
         definition=lambda u: (make("exp", u) - make("exp", -u)) / TWO),
     "cosh": Function(
-        r"\cosh", "cosh", lambda a: rising(arb.cosh, 1)(magnitude(a)),
+        lambda a: rising(arb.cosh, 1)(magnitude(a)),
         lambda u, f: make("sinh", u), lambda a: (a.exp() + (-a).exp()) / 2,
         definition=lambda u: (make("exp", u) + make("exp", -u)) / TWO),
     "tanh": Function(
-        r"\tanh", "tanh", rising(arb.tanh, -1, 1), lambda u, f: make("inv", make("cosh", u)) ** TWO,
-        _tanh_series, definition=lambda u: make("sinh", u) / make("cosh", u)),
-    "abs": Function(r"\operatorname{abs}", "Abs", magnitude),
+        rising(arb.tanh, -1, 1), lambda u, f: make("inv", make("cosh", u)) ** TWO, _tanh_series,
+        definition=lambda u: make("sinh", u) / make("cosh", u)),
+    "abs": Function(magnitude),
     "min": Function(
-        r"\min", "Min", lambda a, b: (min(a[0], b[0]), min(a[1], b[1])),
+        lambda a, b: (min(a[0], b[0]), min(a[1], b[1])),
         definition=lambda u, v: (u + v - make("abs", u - v)) / TWO),
     "max": Function(
-        r"\max", "Max", lambda a, b: (max(a[0], b[0]), max(a[1], b[1])),
+        lambda a, b: (max(a[0], b[0]), max(a[1], b[1])),
         definition=lambda u, v: (u + v + make("abs", u - v)) / TWO),
-    "erf": Function(
-        r"\operatorname{erf}", "erf", rising(arb.erf, -1, 1), lambda u, f: _erf_slope(u),
-        arb_series.erf, odd=True),
+    "erf": Function(rising(arb.erf, -1, 1), lambda u, f: _erf_slope(u), arb_series.erf, odd=True),
     "erfc": Function(
-        r"\operatorname{erfc}", "erfc", lambda a: rising(lambda x: (-x).erfc(), 0, 2)(neg(a)),
-        lambda u, f: -_erf_slope(u), arb_series.erfc, definition=lambda u: ONE - make("erf", u)),
+        lambda a: rising(lambda x: (-x).erfc(), 0, 2)(neg(a)), lambda u, f: -_erf_slope(u),
+        arb_series.erfc, definition=lambda u: ONE - make("erf", u)),
     "Phi": Function(
-        r"\Phi", "Phi", rising(cdf_at, 0, 1), lambda u, f: make("phi", u),
+        rising(arithmetic.cdf_at, 0, 1), lambda u, f: make("phi", u),
         lambda a: (a * -arb(2).rsqrt()).erfc() / 2,
         definition=lambda u: (ONE + make("erf", u / _ROOT_OF_TWO)) / TWO),
     "phi": Function(
-        r"\varphi", "phi", lambda a: rising(pdf_at, 0, 1)(neg(magnitude(a))), lambda u, f: -(u * f),
+        lambda a: rising(arithmetic.pdf_at, 0, 1)(neg(magnitude(a))), lambda u, f: -(u * f),
         lambda a: (a * a / -2).exp() * (2 * arb.pi()).rsqrt(),
         definition=lambda u: make("exp", -(u * u) / TWO) / _ROOT_OF_TWO / _ROOT_OF_PI),
-    "sign": Function(
-        r"\operatorname{sign}", "sign", rising(arb.sgn, -1, 1), odd=True, continuous=False),
+    "sign": Function(rising(arb.sgn, -1, 1), odd=True, continuous=False),
 }
 # fmt: on
 

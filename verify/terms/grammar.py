@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import reduce
 
+from verify import errors
 from verify.errors import InputError
 from verify.terms.functions import FUNCTIONS
 from verify.terms.term import MAX_EXPONENT, PI, Term, make, number, steps, variable
@@ -26,7 +27,6 @@ _ALIASES = {
     "Φ": "Phi", "φ": "phi",
 }  # fmt: skip
 _DEGREES = ("°", "deg", "degree", "degrees")
-_NOT_FINITE = ("nan", "inf", "infinity", "oo", "zoo")
 
 
 class Reader:
@@ -180,29 +180,12 @@ class Reader:
             return PI
         if token.text in self._variables:
             return variable(token.text)
-        raise self.source.error(token.start, self._why_unknown(token.text, function))
-
-    def _why_unknown(self, name: str, function: str) -> str:
-        shown = repr(name[:30])
         if function in _OFFERED:
-            return f"{name} needs brackets right after it, as in {name}(2)"
-        if name.lower() in _NOT_FINITE:
-            return f"{shown} is not a finite number"
-        if self.next.kind == "(":
-            return f"unknown function {shown}; the functions are {' '.join(_OFFERED)}"
-        if name in ("e", "E"):
-            hint = "; for Euler's number write exp(1)"
-        elif name.lower() == "pi":
-            hint = "; write pi in small letters"
-        elif name in ("i", "j", "I") and not self._is_claim:
-            hint = "; complex numbers are not allowed"
-        elif len(name) > 1 and all(letter in self._variables for letter in name):
-            hint = f"; for a product write {'*'.join(name[:30])}"
+            problem = f"{token.text} needs brackets right after it, as in {token.text}(2)"
         else:
-            hint = ""
-        if self._is_claim:
-            return f"the variable {shown} has no range{hint}"
-        return f"expected a number, not the name {shown}{hint}"
+            functions = _OFFERED if self.next.kind == "(" else []
+            problem = errors.why_unknown(token.text, functions, self._variables, self._is_claim)
+        raise self.source.error(token.start, problem)
 
     def _ambiguous(self, token: Token, choices: str) -> InputError:
         return self.source.error(token.start, f"this is ambiguous: write {choices}")

@@ -109,9 +109,8 @@ def vec(matrix: Term) -> Term:
 def mat(vector: Term, rows: Term, columns: Term) -> Term:
     matrix = shaped("mat", rows, columns, vector)
     if shape_of(vector) != vec(matrix).shape:
-        raise InputError(
-            f"{described(vector)} does not fill a {_text(rows)}×{_text(columns)} matrix"
-        )
+        shape = f"{_text(rows)}×{_text(columns)}"
+        raise InputError(f"{described(vector)} does not fill a {shape} matrix")
     return matrix
 
 

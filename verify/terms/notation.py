@@ -144,10 +144,8 @@ class Notation:
         if part.op == "named":
             return self._abbreviation(part, part.args[2:]), ATOM
         if part.op == "lambda":
-            return (
-                f"{', '.join(map(self.write, part.value[0]))} ↦ {self.write(part.value[1])}",
-                STATEMENT,
-            )
+            parameters, body = part.value
+            return f"{', '.join(map(self.write, parameters))} ↦ {self.write(body)}", STATEMENT
         if part.op == "run":
             return f"{self._state_names(part)[part.value]}[{self.write(part.args[-1])}]", ATOM
         if part.op == "not":
@@ -157,9 +155,8 @@ class Notation:
                 return f"for some {self.declared(symbol)}: {self.write(body.args[0])}", STATEMENT
             return self._part(part)
         (parameters, body), matrices = part.args[0].value, part.args[1:]
-        places = (
-            f"{self.write(p)} in {self.write(m)}" for p, m in zip(parameters, matrices, strict=True)
-        )
+        pairs = zip(parameters, matrices, strict=True)
+        places = (f"{self.write(entry)} in {self.write(matrix)}" for entry, matrix in pairs)
         word = "each" if part.op == "entrywise" else "every"
         return f"{word}({self.write(body)} for {', '.join(places)})", ATOM
 

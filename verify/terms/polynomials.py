@@ -85,10 +85,9 @@ def _combined(part: Term, *args: Polynomial) -> Polynomial:
     match part.op:
         case "number":
             return constant(part.value)
-        case "add":
-            return added([*args[0].items(), *args[1].items()])
-        case "sub":
-            return added([*args[0].items(), *times(constant(-1), args[1]).items()])
+        case "add" | "sub":
+            second = args[1] if part.op == "add" else times(constant(-1), args[1])
+            return added([*args[0].items(), *second.items()])
         case "neg":
             return times(constant(-1), args[0])
         case "mul":

@@ -3,6 +3,7 @@
 Nothing cancels, so x/x still divides by x, and where a term is defined can be read off it.
 """
 
+import operator
 import os
 import threading
 import zlib
@@ -140,26 +141,13 @@ def height(value: Fraction) -> int:
     return max(abs(value.numerator), value.denominator)
 
 
-def _fold(op: str, exponent: Any, a: Fraction, b: Fraction = Fraction(0)) -> Fraction | None:
-    match op:
-        case "add":
-            return a + b
-        case "sub":
-            return a - b
-        case "neg":
-            return -a
-        case "mul":
-            return a * b
-        case "inv" if a:
-            return 1 / a
-        case "abs":
-            return abs(a)
-        case "sign":
-            return Fraction((a > 0) - (a < 0))
-        case "power" if a or exponent:
-            small = (height(a).bit_length() - 1) * exponent <= LARGEST.bit_length()
-            return a ** int(exponent) if small else None
-    return None
+def _fold(op: str, exponent: Any, a: Fraction, *others: Fraction) -> Fraction | None:
+    if op == "power":
+        small = (height(a).bit_length() - 1) * exponent <= LARGEST.bit_length()
+        return a ** int(exponent) if small and (a or exponent) else None
+    if op == "inv":
+        return 1 / a if a else None
+    return Fraction((a > 0) - (a < 0)) if op == "sign" else getattr(operator, op)(a, *others)
 
 
 ZERO, ONE, TWO, PI = number(0), number(1), number(2), make("pi")

@@ -5,13 +5,13 @@ import unicodedata
 from dataclasses import dataclass
 from fractions import Fraction
 
+from verify import errors
 from verify.errors import InputError
 from verify.terms.term import LARGEST, MAX_DIGITS, height
 
 MAX_LENGTH = 10_000
 TOO_LARGE = f"this number is past the limit of {MAX_DIGITS} digits"
 
-_SHOWN_AROUND = 30
 _NUMBER = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE]([+-]?[0-9]+))?")
 _SIGN = re.compile(r"\*\*|[<>=!]=|=[<>]|[-+*/^()\[\]{},<>=|√°≤≥∈:]")
 _SUPERSCRIPT = re.compile("[⁺⁻]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
@@ -48,14 +48,7 @@ class Source:
         object.__setattr__(self, "text", decoded(self.text))
 
     def error(self, position: int, problem: str) -> InputError:
-        """The message, then the text with a mark under the position."""
-        first, last = max(0, position - _SHOWN_AROUND), position + _SHOWN_AROUND
-        before = ("..." if first else "") + self.text[first:position]
-        after = self.text[position:last] + ("..." if last < len(self.text) else "")
-        shown = "".join(c if c.isprintable() else " " for c in before + after)
-        return InputError(
-            f"{self.name}: {problem} (position {position + 1})\n  {shown}\n  {' ' * len(before)}^"
-        )
+        return errors.pointing_at(self.text, position, f"{self.name}: {problem}")
 
 
 def decoded(text: str) -> str:
@@ -68,9 +61,8 @@ def decoded(text: str) -> str:
 
 def tokenize(source: Source) -> list[Token]:
     if len(source.text) > MAX_LENGTH:
-        raise InputError(
-            f"{source.name}: {len(source.text):,} characters are past the limit of {MAX_LENGTH:,}"
-        )
+        problem = f"{len(source.text):,} characters are past the limit of {MAX_LENGTH:,}"
+        raise InputError(f"{source.name}: {problem}")
     text = "".join(map(_plain, source.text))
     tokens: list[Token] = []
     position = 0
@@ -123,9 +115,8 @@ def _next_token(source: Source, text: str, start: int) -> tuple[Token, int]:
 
 
 def _is_letter(character: str) -> bool:
-    return character == "_" or (
-        unicodedata.category(character) in ("Lu", "Ll", "Lo") and character != "π"
-    )
+    is_alphabetic = unicodedata.category(character) in ("Lu", "Ll", "Lo")
+    return character == "_" or (is_alphabetic and character != "π")
 
 
 def _decimal(source: Source, found: re.Match[str]) -> Fraction:

@@ -12,13 +12,7 @@ from typing import Any
 from flint import arb
 
 from verify.errors import InputError
-from verify.kernel.boxes.bounds import (
-    hessian,
-    is_convex,
-    lowering_weights,
-    mean_value_bound,
-    tangent_bound,
-)
+from verify.kernel.boxes import bounds
 from verify.kernel.boxes.goals import FIRST_BITS, Goal, enclosure
 from verify.kernel.boxes.problems import Problem
 from verify.kernel.boxes.taylor import is_affordable, taylor_bound
@@ -45,9 +39,7 @@ class Rejected(Exception):
 
 
 def replay(
-    problem: Problem,
-    proof: Sequence[Any],
-    on_progress: Callable[[float], None] = lambda share: None,
+    problem: Problem, proof: Sequence[Any], on_progress: Callable[[float], None] = lambda _: None
 ) -> int:
     """Check that the claim is defined and true on its box, and count the pieces."""
     check_scope(problem)
@@ -134,7 +126,7 @@ def _point(goal: Goal) -> list[Goal]:
 
 
 def _mean_value(goal: Goal) -> list[Goal]:
-    return _closed_by(goal, mean_value_bound(goal))
+    return _closed_by(goal, bounds.mean_value_bound(goal))
 
 
 def _taylor(goal: Goal, order: int) -> list[Goal]:
@@ -144,9 +136,11 @@ def _taylor(goal: Goal, order: int) -> list[Goal]:
 
 def _convex(goal: Goal, coordinates: dict[str, Any], lowering: str) -> list[Goal]:
     point = goal.corner | _read_point(goal, coordinates)
-    triangle, weights = hessian(goal), lowering_weights(goal, enclosure(read_cut(lowering))[1])
-    _require(triangle and is_convex(triangle, weights), "the term is not shown to be convex")
-    return _closed_by(goal, tangent_bound(goal, point, weights))
+    triangle = bounds.hessian(goal)
+    weights = bounds.lowering_weights(goal, enclosure(read_cut(lowering))[1])
+    is_convex = triangle and bounds.is_convex(triangle, weights)
+    _require(is_convex, "the term is not shown to be convex")
+    return _closed_by(goal, bounds.tangent_bound(goal, point, weights))
 
 
 def _separate(goal: Goal, coordinates: dict[str, Any], text: str) -> list[Goal]:

@@ -17,6 +17,7 @@ FIRST_BITS = 64
 # Each variable's two exact ends. They are the same term if the variable is fixed.
 Box = Mapping[str, tuple[Term, Term]]
 Point = Mapping[str, Term]
+Faces = frozenset[tuple[str, int]]
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Goal:
     strict: bool
     box: Box
     bits: int = FIRST_BITS
-    given: frozenset[tuple[str, int]] = frozenset()
+    given: Faces = frozenset()
 
     @cached_property
     def term(self) -> Term:
@@ -56,10 +57,8 @@ class Goal:
 
     @cached_property
     def ranges(self) -> dict[Term, Interval]:
-        return {
-            variable(name): (enclosure(low)[0], enclosure(high)[1])
-            for name, (low, high) in self.box.items()
-        }
+        ends = self.box.items()
+        return {variable(x): (enclosure(low)[0], enclosure(high)[1]) for x, (low, high) in ends}
 
     def range_of(self, term: Term) -> Interval:
         return evaluate(term, self.ranges)
@@ -110,9 +109,7 @@ class Goal:
         end = self.box[name][side]
         return [self._narrowed(name, end, end, self.given - {(name, 1 - side)})]
 
-    def _narrowed(
-        self, name: str, low: Term, high: Term, given: frozenset[tuple[str, int]]
-    ) -> "Goal":
+    def _narrowed(self, name: str, low: Term, high: Term, given: Faces) -> "Goal":
         return Goal(self.term, self.strict, {**self.box, name: (low, high)}, self.bits, given)
 
 

@@ -32,11 +32,8 @@ def read_problem(claim: str, ranges: Mapping[str, tuple[str, str]]) -> Problem:
         name = _variable_name(typed)
         if name in box:
             raise InputError(f"the variable {name} has two ranges")
-        box[name] = ordered_ends(
-            name,
-            read_constant(low, f"the lower end of {name}"),
-            read_constant(high, f"the upper end of {name}"),
-        )
+        lower = read_constant(low, f"the lower end of {name}")
+        box[name] = ordered_ends(name, lower, read_constant(high, f"the upper end of {name}"))
     reader = Reader(Source(claim, "the claim"), box)
     left = reader.sum()
     if reader.next.kind not in RELATIONS:
@@ -58,11 +55,8 @@ def compare(left: Term, relation: str, right: Term, box: Box) -> Problem:
     plain = {x.value: variable(x.value) for x in found}
     if len(plain) < len(found):
         raise InputError("two variables of the inequality have the same name")
-    return Problem(
-        rewrite(excess, lambda x, _: plain[x.value] if x in found else None),
-        "=" not in relation,
-        box,
-    )
+    excess = rewrite(excess, lambda x, _: plain[x.value] if x in found else None)
+    return Problem(excess, "=" not in relation, box)
 
 
 def ordered_ends(name: str, low: Term, high: Term) -> tuple[Term, Term]:
