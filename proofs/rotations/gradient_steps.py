@@ -225,7 +225,7 @@ def _state_eq34(proof: Proof, factor: Expr) -> None:
 
 
 def _chances() -> list[Any]:
-    edges = (direction.dot(named_sample(*coins, angle=0)) for coins in CLUSTER_COINS)
+    edges = (direction.dot(named_sample(y, coin, 0)) for y, coin in CLUSTER_COINS)
     return [normal_mean(reached(edge), NOISE) for edge in edges]
 
 
@@ -259,8 +259,10 @@ def chances_as_printed(proof: Proof) -> None:
 def chances(proof: Proof) -> None:
     """p₊ = Φ(S[½(ω − 1/ω)w̄₁ + w̄₂]), and likewise for p± and p₋."""
     steps = [
-        use_half_plane(proof, 1, direction.dot(sample(*coins, angle=0)), sigma, snr * alignment)
-        for coins, alignment in zip(CLUSTER_COINS, _printed_alignments(sympy.S.Half), strict=True)
+        use_half_plane(proof, 1, direction.dot(sample(y, coin, 0)), sigma, snr * alignment)
+        for (y, coin), alignment in zip(
+            CLUSTER_COINS, _printed_alignments(sympy.S.Half), strict=True
+        )
     ]
     proof.conclude(
         *entrywise(_chances(), _printed_chances(sympy.S.Half)), using=steps, why=_UNTURNED

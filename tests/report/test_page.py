@@ -49,11 +49,17 @@ def test_json_stays_one_object_about_the_named_claims(report):
 
 
 def test_a_users_id_does_not_stand_in_for_a_builtin_ground(report, tmp_path):
-    _, page = report("--from", claims_file(tmp_path, eq26=[], mine=["eq25"]))
-    assert anchors(page) == ["claim-eq26", "claim-mine", "builtin-eq26", "builtin-eq25"]
-    builtin = page[page.index('id="builtin-eq25"') :]
-    assert "#builtin-eq26" in builtin
-    assert "#claim-eq26" not in builtin
+    ground = "open-half-plane"
+    _, page = report("--from", claims_file(tmp_path, **{ground: []}, mine=["half-plane"]))
+    assert anchors(page) == [
+        f"claim-{ground}",
+        "claim-mine",
+        f"builtin-{ground}",
+        "builtin-half-plane",
+    ]
+    builtin = page[page.index('id="builtin-half-plane"') :]
+    assert f"#builtin-{ground}" in builtin
+    assert f"#claim-{ground}" not in builtin
 
 
 def test_circles_and_unknown_ids_are_reported(report, tmp_path):
