@@ -12,6 +12,7 @@ from verify.kernel.axioms import AXIOMS
 from verify.kernel.statements import Statement, establish, refute
 from verify.kernel.theorem import NotShown, Theorem
 from verify.ledger.checks import Check
+from verify.ledger.domains import whole_powers
 from verify.ledger.draft import Block, Draft
 from verify.ledger.records import Step, Witness, evidence_of
 from verify.ledger.showing import Showing
@@ -20,13 +21,19 @@ from verify.search.knowledge import Hints, Knowledge, contrapose
 from verify.search.matching import Values
 from verify.search.points import UNROLLED, has_matrices, model_of, satisfying, unrolled
 from verify.search.prover import Prover
-from verify.search.refutation import Counterexample, as_witness, confirmed, find_counterexample
+from verify.search.refutation import (
+    Counterexample,
+    as_witness,
+    confirmed,
+    find_counterexample,
+    truth,
+)
 from verify.search.relevance import applies_to_calls
 from verify.terms.analysis import TIME
 from verify.terms.binding import substitute
 from verify.terms.formulas import FALSE, all_of, compare, conjuncts, equation, implies, negation
 from verify.terms.notation import written
-from verify.terms.term import Term, everywhere_in, number, symbols_in
+from verify.terms.term import Term, everywhere_in, free, number, symbols_in
 
 _REFUTED = "false at an exact point that meets the assumptions"
 _BESIDE_THE_POINT = "it fails at a point that was not shown to meet the assumptions"
@@ -50,6 +57,8 @@ def conclude(
     statement = Statement(tuple(draft.assumptions), tuple(conjuncts(showing.goal)))
     formulas = [*statement.hypotheses, showing.goal]
     check_names(*formulas)
+    if any(symbol in free(showing.goal) for symbol, _, _ in draft.blocks[0].choices):
+        raise InputError("the conclusion speaks of a value that was only obtained")
     example = _check_example(draft, statement, showing.provisos)
     step, suspect = showing.step("conclude", why), as_values(test_at, formulas, exact_value)
     if suspect and (found := _near(statement, suspect)):
@@ -63,10 +72,7 @@ def conclude(
 
     failed = [s for s in showing.statements if _is_failed_test(s)]
     if draft.attempt(step, derive).verdict == "holds":
-        try:
-            theorem = establish(statement, draft.blocks[0].without_choices(draft.shown[-1]))
-        except NotShown:
-            raise InputError("the conclusion speaks of a value that was only obtained") from None
+        theorem = establish(statement, draft.blocks[0].without_choices(draft.shown[-1]))
         # The evaluator shares no rule with the rewriter, and so can veto it.
         parts = list(everywhere_in(*formulas))
         plain = any(p.shape for p in parts) and all(p.op not in ("run", "mean") for p in parts)
@@ -94,8 +100,13 @@ def _is_failed_test(statement: Any) -> bool:
 def _near(statement: Statement, point: Values) -> Counterexample | None:
     """The counterexample at a point that gives every symbol a value."""
     symbols = symbols_in(*statement.hypotheses, statement.goal)
-    complete = point and all(symbol in point for symbol in symbols)
-    return confirmed(statement, {symbol: point[symbol] for symbol in symbols}) if complete else None
+    if not point or any(symbol not in point for symbol in symbols):
+        return None
+    values, said = {symbol: point[symbol] for symbol in symbols}, all_of(*statement.conclusions)
+    found = confirmed(statement, values)
+    # The kernel calls (−1)ⁿ, and "x = 0 or 1/x > 0" at 0, undefined. A reader does not.
+    there = found and truth(substitute(said, values))
+    return None if there or (there is None and whole_powers(said)) else found
 
 
 def _refuted(draft: Draft, found: Counterexample, reason: str = _REFUTED) -> Outcome:
@@ -172,6 +183,8 @@ def cross_check(draft: Draft, check: Check, why: str) -> Outcome | None:
     draft.record(replace(step, formula=None if check.formula.op == "prose" else check.formula))
     if check.verdict != "fails":
         return None
+    if len(draft.blocks) > 1 or draft.blocks[0].choices:
+        return _beside_the_point(draft, check)
     showing = Showing(draft, [check], Hints())
     statement = Statement(tuple(draft.assumptions), tuple(conjuncts(showing.goal)))
     if found := _near(statement, showing.suspect) or find_counterexample(
@@ -236,9 +249,11 @@ def _check_example(draft: Draft, statement: Statement, provisos: Sequence[Term])
         # What cannot be evaluated, such as a limit, may still be proved of the author's example.
         instance = all_of(*logic.obligations(hint), substitute(all_of(*formulas), hint))
         point = hint if _holds(Prover(Knowledge()), instance) else None
-    if point is not None:
+    # "For all" was only tried at some values, and the steps may have shown it false at another.
+    sampled = any(part.op == "forall" for part in everywhere_in(*formulas))
+    if point is not None and not (sampled and _holds(Prover(draft.knowledge).quick, FALSE)):
         detail = "at " + ", ".join(f"{name} = {value}" for name, value in as_witness(point).items())
-        if any(part.op == "forall" for part in everywhere_in(*formulas)):
+        if sampled:
             detail += f"; “for all” was tried at {UNROLLED} steps or more, or at a few values"
         checker = "floating point" if has_matrices(formulas) else "Arb"
         draft.record(Step("example", text, verdict="holds", checker=checker, detail=detail))

@@ -19,6 +19,7 @@ from verify.terms.binding import (
     function_symbol,
     substitute,
 )
+from verify.terms.polynomials import canonical
 from verify.terms.term import FIRST_ARGUMENT, ONE, Sort, Term, variable
 
 __all__ = [
@@ -112,7 +113,12 @@ def unsigned(matrix: Matrix) -> Matrix:
 
 def entry(matrix: Matrix, row: Any = 0, column: Any = 0) -> Any:
     """One entry as a real number, counted from 0."""
-    return for_author(terms.entry(matrix_term(matrix), as_term(row), as_term(column)))
+    term = terms.entry(matrix_term(matrix), as_term(row), as_term(column))
+    for index, size in zip(term.args[1:], matrix.term.shape, strict=True):
+        gaps = (canonical(gap) for gap in (index, size - ONE - index))
+        if any(gap.op == "number" and (gap.value < 0 or gap.value % 1) for gap in gaps):
+            raise InputError(f"{terms.described(matrix.term)} has no entry there: count from 0")
+    return for_author(term)
 
 
 def is_kind(matrix: Matrix, kind: str) -> Any:

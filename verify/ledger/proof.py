@@ -13,6 +13,7 @@ from verify.kernel.theorem import Ground, NotShown, Theorem
 from verify.ledger import conclusion
 from verify.ledger.application import apply_theorem, values_for
 from verify.ledger.checks import Check
+from verify.ledger.domains import taken_as_read
 from verify.ledger.draft import Citations, Draft
 from verify.ledger.records import ClaimResult, Step
 from verify.ledger.runs import Run, induction
@@ -22,7 +23,6 @@ from verify.ledger.vocabulary import as_symbols, time
 from verify.search.knowledge import Hints
 from verify.terms.analysis import TIME
 from verify.terms.binding import substitute
-from verify.terms.definedness import defined
 from verify.terms.formulas import all_of, conjuncts, equation, exists
 from verify.terms.notation import written
 from verify.terms.term import Term, free, named
@@ -74,7 +74,7 @@ class Proof:
             if condition not in draft.assumptions:
                 draft.record(Step("assume", why="" if index else why, formula=condition))
                 draft.assumptions.append(condition)
-                for hypothesis in (*defined(condition), condition):
+                for hypothesis in (*taken_as_read(condition), condition):
                     draft.knowledge.suppose(hypothesis)
 
     def let(self, name: str, term: Any, why: str = "", shown_as: str = "") -> Any:
@@ -257,7 +257,7 @@ class Proof:
         text = written(trusted) + (f": {why}" if why else "")
         self._count_unchecked(text)
         draft.own_gaps.append(text)
-        whole = all_of(*defined(trusted), trusted)
+        whole = all_of(*taken_as_read(trusted), trusted)
         draft.shown.append(
             draft.knowledge.learn(
                 logic.on_trust(whole, draft.knowledge.hypotheses, text, draft.claim_id)

@@ -8,6 +8,7 @@ from verify.errors import InputError
 from verify.kernel import logic
 from verify.kernel.axioms import AXIOMS, by_axiom
 from verify.kernel.theorem import Theorem
+from verify.ledger.domains import taken_as_read
 from verify.ledger.draft import Citations, Draft
 from verify.ledger.records import Step
 from verify.ledger.values import as_formula, as_symbol, as_term, for_author
@@ -131,7 +132,7 @@ class Run:
                 return draft.prove(all_of(*conditions))
 
             draft.attempt(Step("show", "the run is defined at every step"), is_defined)
-        for condition in (each for formula in assumed for each in defined(for_all(TIME, formula))):
+        for condition in (c for each in assumed for c in taken_as_read(for_all(TIME, each))):
             known = draft.knowledge.suppose(condition)
             if condition.op == "forall" and condition.args[0].value[0] == (TIME,):
                 draft.knowledge.learn(logic.specialize(known, TIME))

@@ -16,13 +16,15 @@ from verify.terms.binding import applied, function_of, substitute
 from verify.terms.door import from_sympy
 from verify.terms.formulas import all_of, checked_formula
 from verify.terms.functions import FUNCTIONS
-from verify.terms.notation import written
+from verify.terms.notation import plain, written
 from verify.terms.polynomials import canonical
 from verify.terms.reading import read
 from verify.terms.term import (
     ONE,
+    PI,
     Term,
     everywhere_in,
+    free,
     named,
     plain_sort,
     rewrite,
@@ -110,14 +112,21 @@ def as_term(value: Any, known: Iterable[Term] = ()) -> Term:
     if isinstance(value, Matrix | Function):
         return value.term
     if isinstance(value, str):
-        return read(value, _meanings(value, known))
+        return read(value, _meanings(value, [*known]))
     formula = getattr(value, "formula", None)
     return formula if isinstance(formula, Term) else from_sympy(value)
 
 
-def _meanings(text: str, known: Iterable[Term]) -> dict[str, Term]:
-    meanings = {term.value: term for term in known if term.sort.base == "real"}
+def _meanings(text: str, known: Sequence[Term]) -> dict[str, Term]:
+    every = {term.value for term in known}
+    meanings = {x.value: x for x in known if x.sort.base == "real" and x.op != "function"}
     tokens = tokenize(Source(text, "the formula"))
+    # Or else f(x) and s[0] would be read as products, and a matrix as a number.
+    for token, following in pairwise(tokens):
+        if token.kind == "name" and token.text in every.difference(meanings):
+            raise InputError(f"{token.text} is no number, so text cannot name it: use SymPy")
+        if token.text in meanings and following.kind == "[":
+            raise InputError(f"text has no index as in {token.text}[…]; for a product write *")
     return {
         token.text: meanings.get(token.text) or variable(token.text)
         for token, following in pairwise(tokens)
@@ -208,10 +217,13 @@ def exact_value(value: Any) -> Term:
 
 def check_names(*terms: Term) -> None:
     """SymPy tells `Symbol("x")` from `Symbol("x", real=True)`. A reader or a witness cannot."""
-    meanings: dict[tuple[str, str], Term] = {}
-    for symbol in symbols_in(*terms):
-        if meanings.setdefault((symbol.op, symbol.value), symbol) is not symbol:
-            raise InputError(
-                f"two different symbols are called {symbol.value}: declare it once, with one set "
-                "of assumptions such as real=True"
-            )
+    parts = list(everywhere_in(*terms))
+    scopes = [symbols_in(*terms), *([*p.value[0], *free(p)] for p in parts if p.op == "lambda")]
+    for symbols in scopes:
+        meanings = {("variable", "pi"): PI} if PI in parts else {}
+        for symbol in symbols:
+            if meanings.setdefault((symbol.op, plain(symbol.value)), symbol) is not symbol:
+                raise InputError(
+                    f"two different symbols are called {symbol.value}: declare it once, with one "
+                    "set of assumptions such as real=True"
+                )

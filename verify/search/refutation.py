@@ -50,7 +50,7 @@ class Counterexample:
         if closed_forms := [each for each in known if _gives_a_value(each.conclusion)]:
             formula = logic.replace(formula, *closed_forms).conclusion.args[1]
         while formula.op in ("and", "or", "not", "implies", "named") and formula.args:
-            false = (p for p in formula.args if formula.op == "and" and _truth(p) is not True)
+            false = (p for p in formula.args if formula.op == "and" and truth(p) is not True)
             formula = next(false, formula.args[formula.op == "implies"])
         if formula.op not in (*RELATIONS, "iff"):
             return {"left": written(formula), "right": "true"}
@@ -89,7 +89,7 @@ def _by_evaluation(formula: Term) -> Theorem:
     """What is said of all steps of a run cannot be evaluated, and is proved instead."""
     with suppress(NotShown):
         return by_arithmetic(formula)
-    require(not free(formula) and _truth(formula) is None and formula.op != "not", "it is false")
+    require(not free(formula) and truth(formula) is None and formula.op != "not", "it is false")
     prover = Prover(Knowledge()).quick
     with suppress(NotShown):
         return prover.prove(formula)
@@ -121,7 +121,7 @@ def exact_text(term: Term) -> str:
     return "; ".join([notation.write(term), *notation.definitions()])
 
 
-def _truth(formula: Term) -> bool | None:
+def truth(formula: Term) -> bool | None:
     try:
         return Evaluation(Exact()).truth(formula)
     except NoValueError:
@@ -130,7 +130,7 @@ def _truth(formula: Term) -> bool | None:
 
 def _value_text(side: Term) -> str:
     if side.sort.base == "formula":
-        return {True: "true", False: "false", None: written(side)}[_truth(side)]
+        return {True: "true", False: "false", None: written(side)}[truth(side)]
     try:
         value = Evaluation(Exact())(side)
     except NoValueError:

@@ -18,7 +18,7 @@ from verify.terms.printing import (
     at_least,
     show_part,
 )
-from verify.terms.term import ONE, Term, Where, free, steps
+from verify.terms.term import ONE, Term, Where, everywhere_in, steps, symbols_in
 
 # Each operation's form, how tightly its arguments must bind, and how tightly it binds itself.
 _FORMS = {
@@ -60,7 +60,10 @@ class Notation:
 
     def __init__(self, *terms: Term) -> None:
         self._to_define: list[Term] = []
-        self._taken = {symbol.value for term in terms for symbol in free(term)}
+        parts = list(everywhere_in(*terms))
+        bound = (s for part in parts if part.op in _BINDERS for s in part.args[0].value[0])
+        self._taken = {plain(symbol.value) for symbol in (*bound, *symbols_in(*terms))}
+        self._taken |= {"pi"} & {part.op for part in parts}
         self._names: dict[object, str] = {}
         self._done: dict[Term, Text] = {}
 
@@ -81,7 +84,7 @@ class Notation:
 
     def declared(self, symbol: Term) -> str:
         """A symbol with its sort."""
-        sort, name = symbol.sort, _plain(symbol.value)
+        sort, name = symbol.sort, plain(symbol.value)
         if symbol.op == "function":
             name += "(…)"
         if sort.base == "real":
@@ -108,7 +111,7 @@ class Notation:
             return form.format(*(at_least(arg, inner) for arg in args)), outer
         match part.op:
             case "variable" | "function":
-                return _plain(part.value), ATOM
+                return plain(part.value), ATOM
             case "prose":
                 return part.value, RELATION
             case "and" | "or":
@@ -175,7 +178,7 @@ class Notation:
         return [self._names[rule, index] for index in range(len(state))]
 
     def _new_name(self, wanted: str) -> str:
-        name = fresh_name(_plain(wanted), self._taken)
+        name = fresh_name(plain(wanted), self._taken)
         self._taken.add(name)
         return name
 
@@ -184,6 +187,6 @@ def written(term: Term) -> str:
     return Notation(term).write(term)
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
     """A name may be LaTeX."""
     return "".join(character for character in name if character not in "\\{}")
