@@ -34,11 +34,6 @@ def domain_of_a_branch_at_every_step(proof):
     proof.conclude(Ne(y, 0))
 
 
-def domain_of_a_trusted_branch(proof):
-    proof.trust(Or(x <= 0, log(x) > 1))
-    proof.conclude(x > 0)
-
-
 def base_of_a_whole_power(proof):
     proof.assume(x**n > 0)
     proof.conclude(x >= 0)
@@ -92,7 +87,6 @@ def entry_past_the_end(proof):
         domain_of_a_condition,
         domain_at_every_value,
         domain_of_a_branch_at_every_step,
-        domain_of_a_trusted_branch,
         base_of_a_whole_power,
         terms_past_the_end_of_a_sum,
         call_in_text,
@@ -140,6 +134,15 @@ def test_a_domain_that_all_branches_share_is_assumed():
         proof.conclude(x > 0)
 
     assert outcome(write_proof).verdict == "holds"
+
+
+def test_a_domain_that_is_taken_on_trust_is_listed():
+    def write_proof(proof):
+        proof.trust(Or(x <= 0, log(x) > 1))
+        proof.conclude(x > 0)
+
+    (gap,) = outcome(write_proof).unchecked
+    assert gap.text == "x <= 0 or log(x) > 1, with every part defined"
 
 
 def test_an_abbreviation_is_not_printed_as_a_bound_symbol_or_as_pi():

@@ -23,6 +23,7 @@ from verify.ledger.vocabulary import as_symbols, time
 from verify.search.knowledge import Hints
 from verify.terms.analysis import TIME
 from verify.terms.binding import substitute
+from verify.terms.definedness import defined
 from verify.terms.formulas import all_of, conjuncts, equation, exists
 from verify.terms.notation import written
 from verify.terms.term import Term, free, named
@@ -254,10 +255,11 @@ class Proof:
         draft = self._draft
         draft.begin_step()
         trusted = draft.formula(formula)
-        text = written(trusted) + (f": {why}" if why else "")
+        unsaid = len(taken_as_read(trusted)) < len(defined(trusted))
+        text = written(trusted) + ", with every part defined" * unsaid + (f": {why}" if why else "")
         self._count_unchecked(text)
         draft.own_gaps.append(text)
-        whole = all_of(*taken_as_read(trusted), trusted)
+        whole = all_of(*defined(trusted), trusted)
         draft.shown.append(
             draft.knowledge.learn(
                 logic.on_trust(whole, draft.knowledge.hypotheses, text, draft.claim_id)
