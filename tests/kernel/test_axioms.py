@@ -15,7 +15,7 @@ from verify.search.floats import Floating
 from verify.search.points import has_matrices
 from verify.terms.binding import substitute
 from verify.terms.formulas import TRUE, conjuncts, implies, negation
-from verify.terms.reading import read
+from verify.terms.grammar import read
 from verify.terms.term import everywhere_in, number, symbols_in, variable
 
 MATRICES = [key for key, axiom in AXIOMS.items() if has_matrices([axiom.formula])]

@@ -8,7 +8,7 @@ import pytest
 import verify
 from verify.kernel.boxes.checker import Rejected, replay
 from verify.kernel.boxes.problems import Problem, compare, read_problem
-from verify.kernel.symbolic import vanishes
+from verify.kernel.expansion import vanishes
 from verify.search.boxes import prover
 from verify.terms.term import ONE, ZERO, Sort, make, variable
 

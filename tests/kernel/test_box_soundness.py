@@ -15,10 +15,10 @@ from verify.kernel.boxes.bounds import (
     lowering_weights,
     mean_value_bound,
     tangent_bound,
+    taylor_bound,
 )
 from verify.kernel.boxes.goals import Goal
 from verify.kernel.boxes.problems import read_problem
-from verify.kernel.boxes.taylor import taylor_bound
 from verify.terms import arithmetic
 from verify.terms.precision import precision
 from verify.terms.term import number

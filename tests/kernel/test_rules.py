@@ -16,10 +16,10 @@ from verify.terms import analysis
 from verify.terms.analysis import TIME
 from verify.terms.binding import SMOOTH, applied, function_of, function_symbol, substitute
 from verify.terms.formulas import compare, equation, exists, for_all, implies
+from verify.terms.grammar import read
 from verify.terms.matrices import matrix_sort, unsigned
 from verify.terms.notation import written
 from verify.terms.polynomials import canonical
-from verify.terms.reading import read
 from verify.terms.term import ONE, TWO, ZERO, Sort, make, variable
 
 x, y = variable("x"), variable("y")

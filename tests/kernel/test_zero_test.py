@@ -5,14 +5,13 @@ from fractions import Fraction
 
 import pytest
 
-from verify.kernel import symbolic
+from verify.kernel import expansion
 from verify.kernel.constants import first_unmet
-from verify.kernel.symbolic import vanishes
-from verify.terms.grammar import Reader
+from verify.kernel.expansion import vanishes
+from verify.terms.grammar import Reader, Source
 from verify.terms.intervals import evaluate, magnitude
 from verify.terms.precision import precision
 from verify.terms.term import ONE, Sort, make, named, number, plug_in, variable
-from verify.terms.tokens import Source
 
 VARIABLES = {
     "x": variable("x"),
@@ -62,7 +61,7 @@ def equations(text):
 
 @pytest.fixture
 def without_veto(monkeypatch):
-    monkeypatch.setattr(symbolic, "_is_vetoed", lambda *arguments: False)
+    monkeypatch.setattr(expansion, "_is_vetoed", lambda *arguments: False)
     yield
     vanishes.cache_clear()
 

@@ -13,8 +13,8 @@ from verify.kernel.constants import read_constant
 from verify.mixture.balls import ball_of
 from verify.search.exact_numbers import parse_number
 from verify.search.normal import Phi, phi
+from verify.search.printing import show
 from verify.terms.precision import precision
-from verify.terms.printing import show
 
 SPELLINGS = [
     *((text, pi / 32) for text in ("pi/32", "π/32", "5.625deg", "5.625°", "5.625 deg", "5.625º")),

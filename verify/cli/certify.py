@@ -54,7 +54,7 @@ def command(
     """
     from verify.search.boxes.api import certify_text
     from verify.search.typed_input import split_ranges
-    from verify.terms.tokens import decoded
+    from verify.terms.grammar import decoded
 
     claim, box = decoded(claim), split_ranges(ranges)
     with progress("Proving") as on_progress:

@@ -22,7 +22,7 @@ def parse_float(text: str, name: str) -> float:
 
 
 def nearest_float(exact: Any, name: str) -> float:
-    from verify.terms.precision import mpmath_precision
+    from verify.search.precision import mpmath_precision
 
     with mpmath_precision():
         number = float(exact.evalf(30))

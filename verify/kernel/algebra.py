@@ -1,6 +1,6 @@
 """Identities between real terms, by the one zero test."""
 
-from verify.kernel.symbolic import vanishes
+from verify.kernel.expansion import vanishes
 from verify.kernel.theorem import Theorem, _derived, require
 from verify.terms.definedness import operations_defined
 from verify.terms.functions import is_elementary

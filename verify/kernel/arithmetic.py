@@ -9,9 +9,9 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 
 from verify.kernel import constants
-from verify.terms.domain import ALLOWED_SIGNS, needs
+from verify.terms.derivatives import KINKS, switch
+from verify.terms.functions import ALLOWED_SIGNS, needs
 from verify.terms.intervals import evaluate
-from verify.terms.kinks import KINKS, switch
 from verify.terms.matrices import entry
 from verify.terms.precision import precision
 from verify.terms.term import TWO, Term, make, number, plug_in, rebuilt, rewrite

@@ -11,8 +11,8 @@ from verify.terms import analysis, matrices
 from verify.terms.analysis import TIME, at_point, gradient, image, mean, normal_mean, tends
 from verify.terms.binding import applied, function_symbol
 from verify.terms.formulas import all_of, equation, exists, for_all, implies
+from verify.terms.grammar import read
 from verify.terms.matrices import eye, is_of_kind, matrix_sort, product, transpose
-from verify.terms.reading import read
 from verify.terms.term import ONE, REAL, ZERO, Sort, Term, make, variable
 
 

@@ -1,17 +1,25 @@
-"""Continuity, limits and derivatives of elementary functions."""
+"""Continuity, limits and derivatives of elementary functions, and limits of matrices at 0."""
 
 from collections.abc import Sequence
 
-from verify.kernel.algebra import OPAQUE
-from verify.kernel.theorem import Theorem, _derived, require
+from verify.kernel.algebra import OPAQUE, is_zero
+from verify.kernel.rewriting import Rewriter
+from verify.kernel.theorem import NotShown, Theorem, _derived, require
+from verify.kernel.words import Combination, single
 from verify.terms.analysis import at_point
 from verify.terms.binding import applied, substitute
-from verify.terms.derivatives import derivative
-from verify.terms.domain import needs
+from verify.terms.definedness import operations_defined
+from verify.terms.derivatives import KINKS, derivative
 from verify.terms.formulas import all_of, compare, equation
-from verify.terms.kinks import KINKS
-from verify.terms.polynomials import canonical
-from verify.terms.term import ZERO, Term, Where, free, rewrite, steps, unnamed, variable
+from verify.terms.functions import needs
+from verify.terms.polynomials import RING, canonical
+from verify.terms.term import ONE, ZERO, Term, Where, free, make, rewrite, steps, unnamed, variable
+
+HIGHEST_ORDER = 8
+
+_LINEAR = ("sum", "scale", "product", "transpose", "stack", "top", "bottom", "blocks", "vec", "mat")
+# The symbol is the square of this one, if its root occurs.
+_SMALL = variable("#small")
 
 
 def is_continuous(formula: Term) -> Theorem:
@@ -78,3 +86,64 @@ def _interior(term: Term, symbols: Sequence[Term]) -> list[Term]:
         if part.op == "sign":
             conditions.append(compare(part.args[0], "!=", ZERO))
     return conditions
+
+
+def take_limit(term: Term) -> Theorem:
+    """By l'Hôpital's rule. Its hypotheses keep each divisor from 0 wherever the symbol is small."""
+    require(term.op == "right limit" and _SMALL not in free(term), "this is no limit at 0")
+    (symbol,), body = term.args[0].value
+    body, root = unnamed(body), make("sqrt", symbol)
+    moving = steps(body, Where(lambda part: symbol not in free(part)))
+    linear = all(part.op in _LINEAR for part in moving if part.sort.base != "real")
+    require(linear, f"{symbol.value} stands inside a function")
+    values = {root: _SMALL, symbol: _SMALL * _SMALL} if root in moving else {symbol: _SMALL}
+    needed = [each for each in operations_defined(body) if symbol not in free(each)]
+
+    def fraction(factor: Term) -> tuple[Term, Term]:
+        return _fraction(rewrite(factor, lambda part, _: values.get(part)), needed)
+
+    for part in (part for part in moving if part.op == "scale"):
+        fraction(part.args[0])
+    rewriter, limit = Rewriter(), Combination(body.shape, {})
+    for word, coefficient in rewriter.expand(body).words.items():
+        above, below = fraction(coefficient)
+        order, leading = _leading(below, needed)
+        *lower, highest = _derivatives(above, order)
+        require(all(map(is_zero, lower)), "a coefficient has no finite limit")
+        limit += single(*word, size=body.shape[0]).scaled(highest / leading)
+    formula = equation(term, limit.term())
+    return _derived("a limit at 0", formula, hypotheses=needed, grounds=rewriter.axioms)
+
+
+def _fraction(term: Term, needed: list[Term]) -> tuple[Term, Term]:
+    """A numerator and a denominator that are smooth at 0, given what is added to `needed`."""
+    if _SMALL not in free(term) or term.op not in (*RING, "inv"):
+        needed += [substitute(each, {_SMALL: ZERO}) for each in smoothness(term, _SMALL)]
+        return term, ONE
+    (a, b), (c, d) = (_fraction(term.args[end], needed) for end in (0, -1))
+    if term.op == "inv" or term.value == 0:
+        _leading(a, needed)
+    match term.op:
+        case "add" | "sub":
+            return make(term.op, a * d, c * b), b * d
+        case "mul":
+            return a * c, b * d
+        case "power":
+            return make("power", a, value=term.value), make("power", b, value=term.value)
+    return (-a, b) if term.op == "neg" else (b, a)
+
+
+def _leading(term: Term, needed: list[Term]) -> tuple[int, Term]:
+    """The first derivative that may not be 0 at 0, with its order. That it is not is needed."""
+    for order in range(HIGHEST_ORDER + 1):
+        if not is_zero(value := _derivatives(term, order)[-1]):
+            needed.append(compare(value, "!=", ZERO))
+            return order, value
+    raise NotShown("a divisor vanishes to too high an order")
+
+
+def _derivatives(term: Term, order: int) -> list[Term]:
+    found = [term]
+    while len(found) <= order:
+        found.append(derivative(found[-1], _SMALL))
+    return [substitute(each, {_SMALL: ZERO}) for each in found]

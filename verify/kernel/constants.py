@@ -4,12 +4,11 @@ from functools import lru_cache
 
 from flint import arb
 
-from verify.terms.domain import ALLOWED_SIGNS, Condition, conditions
-from verify.terms.grammar import Reader
+from verify.terms.functions import ALLOWED_SIGNS, Condition, conditions
+from verify.terms.grammar import TOO_LARGE, Reader, Source
 from verify.terms.intervals import Interval, evaluate, is_bounded, magnitude, to_ball
 from verify.terms.precision import precision
 from verify.terms.term import LARGEST, MAX_DIGITS, Term, steps
-from verify.terms.tokens import TOO_LARGE, Source
 
 PRECISIONS = (64, 256, 1024, 8192)
 
@@ -24,7 +23,7 @@ def sign(constant: Term) -> int | None:
             return int(low > 0) - int(high < 0)
     if not is_bounded((low, high)):
         return None
-    from verify.kernel.symbolic import vanishes  # which asks for the signs of smaller constants
+    from verify.kernel.expansion import vanishes  # which asks for the signs of smaller constants
 
     return 0 if vanishes(constant) else None
 

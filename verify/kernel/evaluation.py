@@ -1,6 +1,7 @@
 """The value of a term, and the truth of a formula, once its symbols have values.
 
-It shares no rule with the rewriter, so each can test the other.
+The rules that take matrices entry by entry are here too. None is shared with the rewriter, so
+each can test the other.
 """
 
 from collections.abc import Callable, Mapping
@@ -13,22 +14,23 @@ import numpy as np
 
 from verify.kernel.algebra import OPAQUE
 from verify.kernel.arithmetic import Exact, NoValueError, Symbolic
-from verify.kernel.limits import take_limit
+from verify.kernel.calculus import take_limit
 from verify.kernel.theorem import CERTIFIED, NotShown, Theorem, _derived, require
 from verify.terms import matrices
 from verify.terms.analysis import updates_and_starts
-from verify.terms.binding import function_of
+from verify.terms.binding import applied, function_of
 from verify.terms.deadline import check_time
 from verify.terms.definedness import operations_defined
-from verify.terms.derivatives import derivative
-from verify.terms.formulas import RELATIONS, all_of, compare, equation
+from verify.terms.derivatives import KINKS, derivative
+from verify.terms.formulas import RELATIONS, all_of, compare, equation, for_all
 from verify.terms.functions import FUNCTIONS
-from verify.terms.kinks import KINKS
+from verify.terms.matrices import entry
 from verify.terms.term import ZERO, Term, Where, everywhere_in, free, make, steps, variable
 
 MOST_ENTRIES = 10**4
 MOST_STEPS = 10**4
 SIGNS = {"<": {-1}, "<=": {-1, 0}, "=": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
+ROW, COLUMN = variable("#i"), variable("#j")
 Runs = dict[tuple[Term, ...], list[list[Any]]]
 
 _OF_LAMBDAS = ("run", "mean", "normal mean", "gradient", "derivative", "right limit")
@@ -268,3 +270,32 @@ def by_entries(formula: Term) -> Theorem:
         raise NotShown("its entries cannot be written out") from None
     entries = all_of(*(equation(a, b) for a, b in zip(left.flat, right.flat, strict=True)))
     return _derived("entries", equation(formula, entries), hypotheses=operations_defined(formula))
+
+
+def at_every_entry(formula: Term) -> Theorem:
+    """An `each` formula, or an equation of matrices, is equivalent to itself at every place."""
+    require(free(formula).isdisjoint([ROW, COLUMN]), "it speaks of the place")
+    if formula.op == "each":
+        at_a_place = applied(formula.args[0], *map(_entry, formula.args[1:]))
+    else:
+        require(formula.op == "=" and formula.args[0].sort.base == "matrix", "it is not entrywise")
+        at_a_place = equation(*map(_entry, formula.args))
+    return _derived("entries", equation(formula, for_all(ROW, for_all(COLUMN, at_a_place))))
+
+
+def _entry(matrix: Term) -> Term:
+    args = matrix.args
+    match matrix.op:
+        case "named":
+            return _entry(args[0])
+        case "zeros":
+            return ZERO
+        case "sum":
+            return _entry(args[0]) + _entry(args[1])
+        case "scale":
+            return args[0] * _entry(args[1])
+        case "unsigned":
+            return make("abs", _entry(args[0]))
+        case "entrywise":
+            return applied(args[0], *map(_entry, args[1:]))
+    return entry(matrix, ROW, COLUMN)

@@ -1,4 +1,4 @@
-"""Exact algebra: a term as a sum of products of atoms, which is 0 if everything cancels.
+"""The one zero test: a term is 0 if its products of atoms all cancel, unless Arb vetoes that.
 
 Each rewriting is an identity wherever the term is defined, and the only signs that it uses are
 those that Arb or the domain gives. Work is counted, so an answer depends on the term alone.
@@ -6,21 +6,29 @@ those that Arb or the domain gives. Work is counted, so an answer depends on the
 
 import math
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 
 from flint import arb, fmpz
 
 from verify.kernel import constants
+from verify.terms.arithmetic import EVERYTHING, Interval, from_ball, magnitude, rational_ball
 from verify.terms.deadline import TooHard, check_time
-from verify.terms.functions import FUNCTIONS, is_elementary
-from verify.terms.intervals import Interval, evaluate, to_ball
-from verify.terms.term import ONE, PI, TWO, Term, Where, height, make, number, steps
+from verify.terms.functions import FUNCTIONS, conditions, is_elementary, needs
+from verify.terms.intervals import evaluate, to_ball
+from verify.terms.precision import precision
+from verify.terms.term import ONE, PI, TWO, Term, Where, height, make, number, steps, unnamed
 
 MOST_PRODUCTS = 500_000
 _MOST_BITS = 100_000
 _HIGHEST_POWER_OF_A_SUM = 200
+_BASIC = {name for name, function in FUNCTIONS.items() if not function.definition}
+_SQUARINGS = 3
+_VETO_BITS = 1024
+_VETO_SCALES = (Fraction(1, 7), Fraction(1, 103), Fraction(37, 7), Fraction(-1, 7))
+_SIDES = {"positive": 1, "nonnegative": 1, "negative": -1, "nonpositive": -1}
 
 # Atoms, by their place in `Expansion.atoms`, with their exponents. Coefficients are never 0.
 Monomial = tuple[tuple[int, int | Fraction], ...]
@@ -143,9 +151,7 @@ class Expansion:
                 return _scaled(_ONE, self._sign(u)[0])
             case "atan" if (angle := self._known_angle(part)) is not None:
                 return angle
-            case op if op == self.kept or (
-                op in FUNCTIONS and len(part.args) == 1 and not FUNCTIONS[op].definition
-            ):
+            case op if op == self.kept or (op in _BASIC and len(part.args) == 1):
                 if FUNCTIONS[op].odd and self.is_zero(a):
                     return {}
                 opposite = (self._sum(a, atom.base) for atom in self.atoms if atom.kind == op)
@@ -328,3 +334,40 @@ class Expansion:
             exponents[n] = e - whole
         rest = {tuple(sorted((n, e) for n, e in exponents.items() if e)): c}
         return reduce(self._times, factors, rest)
+
+
+@lru_cache(maxsize=4096)
+def vanishes(term: Term) -> bool:
+    """Whether the real term is shown to be 0 wherever it is defined. False is "not shown"."""
+    term = unnamed(term)
+    variables = [part for part in steps(term) if part.op == "variable" and part.sort.base == "real"]
+    if term.sort.base != "real" or _is_vetoed(term, variables):
+        return False
+    halves = {1: (arb(0), EVERYTHING[1]), -1: (EVERYTHING[0], arb(0))}
+    ranges = {x: halves[_SIDES[x.sort.kind]] for x in variables if x.sort.kind in _SIDES}
+    for part in steps(term, Where(lambda part: not is_elementary(part))):
+        for x, sign, _ in needs(part):
+            if x.op == "variable" and sign != "nonzero":
+                ranges.setdefault(x, halves[1])
+    # Writing φ out squares its argument, which is slow and seldom needed.
+    for kept in ("phi", "") if any(part.op == "phi" for part in steps(term)) else ("",):
+        with suppress(TooHard), precision(constants.PRECISIONS[1]):
+            expansion = Expansion(ranges, kept)
+            if expansion.is_zero(expansion.of(term), 0 if variables else _SQUARINGS):
+                return True
+    return False
+
+
+def _is_vetoed(term: Term, variables: list[Term]) -> bool:
+    """Whether the term is certainly not 0 at the first of a few points where it is defined."""
+    with precision(_VETO_BITS):
+        for scale in _VETO_SCALES:
+            known: dict[Term, Interval] = {}
+            for index, x in enumerate(variables):
+                value = Fraction(index + 3) if x.sort.integer else scale * (index + 3)
+                value = abs(value) * _SIDES[x.sort.kind] if x.sort.kind in _SIDES else value
+                known[x] = from_ball(rational_ball(value))
+            ranges = ((evaluate(c.term, known), c.sign) for c in conditions(term))
+            if all((magnitude(r) if sign == "nonzero" else r)[0] > 0 for r, sign in ranges):
+                return bool(magnitude(evaluate(term, known))[0] > 0)
+    return False

@@ -17,9 +17,9 @@ from verify.search.to_sympy import held
 from verify.search.typed_input import ends_as_text
 from verify.terms.deadline import time_limit
 from verify.terms.formulas import all_of, compare, conjuncts, equation, implies, negation, prose
+from verify.terms.grammar import read
 from verify.terms.matrices import common_shape
 from verify.terms.notation import written
-from verify.terms.reading import read
 from verify.terms.term import Term, variable
 
 

@@ -1,8 +1,8 @@
 """Where the kernel's strict idea of "defined" goes beyond what a reader takes a formula to say."""
 
 from verify.terms.definedness import defined
-from verify.terms.domain import needs
 from verify.terms.formulas import declared_sort
+from verify.terms.functions import needs
 from verify.terms.term import Term, everywhere_in, free, steps
 
 

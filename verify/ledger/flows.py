@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import sympy
 
 from verify.errors import InputError
-from verify.kernel.limits import take_limit
+from verify.kernel.calculus import take_limit
 from verify.kernel.theorem import NotShown, Theorem
 from verify.ledger.checks import Check, MatrixCheck, equal
 from verify.ledger.matrices import Loss, eye, inverse, symbol, unsigned

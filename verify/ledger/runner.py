@@ -15,6 +15,7 @@ from verify.ledger.schedule import Schedule, Task
 from verify.ledger.second_solver import confirmed, require_cvc5
 from verify.ledger.worker import CheckClaim, Worker, can_serve
 from verify.results import OnProgress, ignore_progress
+from verify.search.typed_input import as_seconds
 from verify.terms.deadline import time_limit
 
 DEFAULT_TIMEOUT = 120.0
@@ -87,7 +88,7 @@ class Runner:
             raise answer or _MustWait
 
         try:
-            with time_limit(self._timeout):
+            with time_limit(as_seconds(self._timeout)):
                 result = self._check(task.claim, result_of)
             # The claim may have caught the interruption.
             if schedule.is_waiting(task):

@@ -16,9 +16,9 @@ from verify.terms.binding import applied, function_of, substitute
 from verify.terms.door import from_sympy
 from verify.terms.formulas import all_of, checked_formula
 from verify.terms.functions import FUNCTIONS
+from verify.terms.grammar import Source, read, tokenize
 from verify.terms.notation import plain, written
 from verify.terms.polynomials import canonical
-from verify.terms.reading import read
 from verify.terms.term import (
     ONE,
     PI,
@@ -31,7 +31,6 @@ from verify.terms.term import (
     symbols_in,
     variable,
 )
-from verify.terms.tokens import Source, tokenize
 
 _NOT_VARIABLES = (*FUNCTIONS, "e", "E", "deg", "inf", "oo", "nan", "and", "or", "not", "in")
 

@@ -18,7 +18,7 @@ from verify.mixture.parameters import Point, degrees_notes, parse_positive
 from verify.mixture.refinement import check_digits
 from verify.results import OnProgress, ignore_progress
 from verify.search.exact_numbers import parse_number
-from verify.terms.precision import mpmath_precision
+from verify.search.precision import mpmath_precision
 
 MOST_ROWS = 100_000
 MOST_MEGABYTES = 20

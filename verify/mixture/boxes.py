@@ -13,7 +13,8 @@ from verify.mixture.folding import fold
 from verify.mixture.parameters import Criterion, Number, degrees_notes, parse_ends
 from verify.mixture.refinement import MOST_BITS, refine
 from verify.mixture.thresholds import Ends, Threshold, bits_needed, threshold_over
-from verify.terms.precision import current_bits, mpmath_precision, precision
+from verify.search.precision import mpmath_precision
+from verify.terms.precision import current_bits, precision
 
 # A (low, high) pair, or one number for a range of no width.
 Range = tuple[Number, Number] | Number

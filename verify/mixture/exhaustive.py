@@ -16,7 +16,8 @@ from verify.mixture.folding import fold
 from verify.mixture.grid_axes import Axis
 from verify.mixture.parameters import Criterion
 from verify.results import OnProgress, Verdict
-from verify.terms.precision import mpmath_precision, precision
+from verify.search.precision import mpmath_precision
+from verify.terms.precision import precision
 
 _GUARD_DIGITS = 10
 _NEAR_AXIS = 1e-5

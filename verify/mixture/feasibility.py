@@ -13,7 +13,7 @@ from verify.mixture.parameters import Number, Point, degrees_notes, parse_positi
 from verify.mixture.refinement import DEFAULT_DIGITS, certain_digits, check_digits
 from verify.results import NOT_IN_JSON, Judgement, Result, Verdict
 from verify.search.exact_numbers import parse_number
-from verify.terms.precision import mpmath_precision
+from verify.search.precision import mpmath_precision
 
 
 @dataclass(frozen=True)

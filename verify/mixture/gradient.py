@@ -12,7 +12,7 @@ from verify.mixture.parameters import Number, degrees_notes, parse_positive
 from verify.mixture.refinement import DEFAULT_DIGITS, certain_digits, check_digits
 from verify.results import Result
 from verify.search.exact_numbers import parse_number
-from verify.terms.precision import mpmath_precision
+from verify.search.precision import mpmath_precision
 
 
 @dataclass(frozen=True)

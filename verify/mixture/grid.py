@@ -17,7 +17,8 @@ from verify.mixture.parameters import Criterion, Point, check_subject, degrees_n
 from verify.mixture.refinement import DEFAULT_DIGITS, MOST_BITS, check_digits
 from verify.mixture.thresholds import bits_needed, threshold_at, threshold_over, verdict_at
 from verify.results import NOT_IN_JSON, OnProgress, Result, Verdict, ignore_progress
-from verify.terms.precision import mpmath_precision, precision
+from verify.search.precision import mpmath_precision
+from verify.terms.precision import precision
 
 MOST_POINTS = 100_000_000
 MOST_PAIRS = 4_000_000

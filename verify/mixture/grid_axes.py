@@ -9,7 +9,8 @@ from sympy import Expr
 from verify.errors import InputError
 from verify.mixture.boxes import accurately
 from verify.mixture.parameters import parse_ends
-from verify.terms.precision import mpmath_precision, precision
+from verify.search.precision import mpmath_precision
+from verify.terms.precision import precision
 
 MOST_VALUES = 100_000
 

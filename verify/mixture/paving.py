@@ -16,7 +16,8 @@ from verify.mixture.refinement import MOST_BITS
 from verify.mixture.region import DEFAULT_TIMEOUT, Region, check_box, check_timeout
 from verify.mixture.thresholds import Threshold, verdict_at
 from verify.results import OnProgress, Result, ignore_progress
-from verify.terms.precision import mpmath_precision, precision
+from verify.search.precision import mpmath_precision
+from verify.terms.precision import precision
 
 DEFAULT_TOLERANCE = 0.01
 

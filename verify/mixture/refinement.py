@@ -9,7 +9,8 @@ from flint import arb
 from verify.errors import InputError
 from verify.mixture.decimals import certified_decimal
 from verify.results import Verdict
-from verify.terms.precision import current_bits, mpmath_precision, precision
+from verify.search.precision import mpmath_precision
+from verify.terms.precision import current_bits, precision
 
 DEFAULT_DIGITS = 30
 MOST_DIGITS = 1000

@@ -17,7 +17,8 @@ from verify.mixture.folding import fold
 from verify.mixture.parameters import Criterion, Point, check_subject, exact_text
 from verify.mixture.thresholds import Threshold, threshold_at
 from verify.results import OnProgress, Result, Verdict, ignore_progress
-from verify.terms.precision import mpmath_precision, precision
+from verify.search.precision import mpmath_precision
+from verify.terms.precision import precision
 
 DEFAULT_TIMEOUT = 60.0
 

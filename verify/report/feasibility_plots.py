@@ -21,7 +21,8 @@ from verify.mixture.paving import Paving, Tile
 from verify.mixture.thresholds import bits_needed
 from verify.report.style import BLACK, BLUE, GREY, ORANGE, SKY, VERMILION, new_figure
 from verify.report.subjects import SUBJECT_NAMES
-from verify.terms.precision import mpmath_precision, precision
+from verify.search.precision import mpmath_precision
+from verify.terms.precision import precision
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,7 +12,7 @@ from verify.mixture.decimals import certified_decimal
 from verify.mixture.feasibility import Feasibility
 from verify.mixture.refinement import certain_digits, without_trailing_zeros
 from verify.results import jsonable
-from verify.terms.precision import mpmath_precision
+from verify.search.precision import mpmath_precision
 
 if TYPE_CHECKING:
     from verify.mixture.grid import Grid

@@ -6,14 +6,15 @@ import sympy
 
 from verify.errors import InputError
 from verify.kernel.constants import PRECISIONS, first_unmet, read_constant, sign
+from verify.search.precision import mpmath_precision
 from verify.search.sympy_forms import simplified
 from verify.search.typed_input import as_text
 from verify.terms.deadline import TooHard
 from verify.terms.door import from_sympy
+from verify.terms.grammar import TOO_LARGE, Source
 from verify.terms.intervals import evaluate, is_bounded, magnitude
-from verify.terms.precision import mpmath_precision, precision
+from verify.terms.precision import precision
 from verify.terms.term import LARGEST, Term
-from verify.terms.tokens import TOO_LARGE, Source
 
 
 def parse_number(value: object, name: str) -> sympy.Expr:

@@ -10,8 +10,8 @@ import numpy as np
 
 from verify.kernel.algebra import OPAQUE
 from verify.kernel.arithmetic import Exact, NoValueError
-from verify.terms.domain import ALLOWED_SIGNS, needs
 from verify.terms.formulas import declared_sort
+from verify.terms.functions import ALLOWED_SIGNS, needs
 from verify.terms.intervals import evaluate, to_ball
 from verify.terms.polynomials import canonical
 from verify.terms.precision import precision

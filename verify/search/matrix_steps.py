@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 from verify.errors import InputError
 from verify.kernel import logic
 from verify.kernel.axioms import AXIOMS, Axiom, by_axiom
-from verify.kernel.entrywise import COLUMN, ROW, at_every_entry
-from verify.kernel.evaluation import by_definition, by_entries
+from verify.kernel.evaluation import COLUMN, ROW, at_every_entry, by_definition, by_entries
 from verify.kernel.rewriting import Rewriter, by_matrix_rules
 from verify.kernel.theorem import NotShown, Theorem
 from verify.search.knowledge import rightwards, split

@@ -9,8 +9,8 @@ from verify.errors import InputError
 from verify.kernel import calculus, logic
 from verify.kernel.algebra import by_algebra
 from verify.kernel.arithmetic import Exact, NoValueError
+from verify.kernel.calculus import take_limit
 from verify.kernel.evaluation import Evaluation, by_arithmetic
-from verify.kernel.limits import take_limit
 from verify.kernel.smt import by_smt
 from verify.kernel.theorem import NotShown, Theorem, require
 from verify.search import knowledge as rules

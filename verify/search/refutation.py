@@ -15,6 +15,7 @@ from verify.kernel.theorem import NotShown, Theorem, require
 from verify.search.knowledge import Knowledge
 from verify.search.matching import Values
 from verify.search.points import TRIES, has_matrices, satisfying
+from verify.search.printing import show
 from verify.search.prover import Prover
 from verify.terms.analysis import WHOLE
 from verify.terms.binding import substitute
@@ -22,7 +23,6 @@ from verify.terms.formulas import RELATIONS, all_of, negation
 from verify.terms.intervals import evaluate, to_ball
 from verify.terms.notation import Notation, written
 from verify.terms.precision import precision
-from verify.terms.printing import show
 from verify.terms.term import ONE, ZERO, Term, everywhere_in, free, unnamed
 
 MOST_CONFIRMATIONS = 6

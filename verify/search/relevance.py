@@ -11,9 +11,9 @@ from verify.kernel.smt import Engine, HasModel, abstraction, by_smt, meaning
 from verify.kernel.theorem import NotShown, Theorem
 from verify.search.knowledge import split
 from verify.search.matching import parts_of
+from verify.terms.derivatives import KINKS
 from verify.terms.formulas import declared_sort
 from verify.terms.functions import FUNCTIONS
-from verify.terms.kinks import KINKS
 from verify.terms.notation import written
 from verify.terms.polynomials import canonical
 from verify.terms.term import Term, symbols_in

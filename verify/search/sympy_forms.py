@@ -12,11 +12,12 @@ from flint import arb
 
 from verify.errors import InputError
 from verify.kernel import constants
+from verify.search.precision import mpmath_precision
 from verify.search.to_sympy import to_sympy
 from verify.terms.deadline import TooHard, check_time, seconds_left
 from verify.terms.door import MOST_BITS, from_sympy
 from verify.terms.intervals import Interval, evaluate, is_bounded, magnitude
-from verify.terms.precision import mpmath_precision, precision
+from verify.terms.precision import precision
 from verify.terms.term import Term, plug_in, variable
 
 _MOST_BITS_IN_A_PRIME_POWER = 2_000_000

@@ -9,11 +9,11 @@ import sympy
 
 from verify.kernel import constants
 from verify.search import normal
+from verify.search.precision import mpmath_precision
 from verify.terms.deadline import TooHard
+from verify.terms.derivatives import KINKS, switch
 from verify.terms.door import Held
 from verify.terms.functions import is_elementary
-from verify.terms.kinks import KINKS, switch
-from verify.terms.precision import mpmath_precision
 from verify.terms.term import Term, Where, steps, unnamed
 
 

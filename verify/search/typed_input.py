@@ -7,9 +7,16 @@ from decimal import Decimal
 from fractions import Fraction
 
 from verify.errors import InputError
-from verify.terms.grammar import Reader
+from verify.terms.grammar import TOO_LARGE, Reader, Source
 from verify.terms.term import LARGEST, height
-from verify.terms.tokens import TOO_LARGE, Source
+
+_FOREVER = 1e12
+
+
+def as_seconds(timeout: float) -> float:
+    if isinstance(timeout, bool) or not isinstance(timeout, numbers.Real) or not timeout > 0:
+        raise InputError(f"the timeout must be a positive number of seconds, not {timeout!r}")
+    return float(min(timeout, _FOREVER))
 
 
 def as_text(value: object, name: str) -> str:

@@ -1,15 +1,10 @@
 """Time limits for work that has no bound of its own."""
 
 import math
-import numbers
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-
-from verify.errors import InputError
-
-_FOREVER = 1e12
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 
@@ -25,9 +20,6 @@ class TooHard(BaseException):
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
     """Make `check_time` raise OutOfTime once this long has passed."""
-    if isinstance(seconds, bool) or not isinstance(seconds, numbers.Real) or not seconds > 0:
-        raise InputError(f"the timeout must be a positive number of seconds, not {seconds!r}")
-    seconds = float(min(seconds, _FOREVER))
     token = _deadline.set(min(_deadline.get(), time.monotonic() + seconds))
     try:
         yield

@@ -3,8 +3,8 @@
 from verify.terms import formulas
 from verify.terms.analysis import WHOLE, counter_of, state_at, updates_and_starts
 from verify.terms.binding import applied, function_of, substitute
-from verify.terms.domain import ALLOWED_SIGNS, needs
 from verify.terms.formulas import all_of, compare, for_all_of, implies
+from verify.terms.functions import ALLOWED_SIGNS, needs
 from verify.terms.matrices import entrywise, is_of_kind
 from verify.terms.polynomials import polynomial
 from verify.terms.term import ONE, ZERO, Term, bottom_up, free, make, steps

@@ -1,11 +1,12 @@
-"""Derivatives of terms."""
+"""Derivatives of terms, and the kinks where abs, min and max change from branch to branch."""
 
 from functools import lru_cache
 
 from verify.terms.deadline import check_time
 from verify.terms.functions import FUNCTIONS, is_elementary
-from verify.terms.term import ONE, ZERO, Term, make, number, steps
+from verify.terms.term import ONE, ZERO, Term, make, number, rewrite, steps
 
+KINKS = ("abs", "min", "max")
 # The slope of a function that jumps, or of an unknown operation. Its enclosure is everything.
 _UNKNOWN = make("unknown slope")
 
@@ -70,3 +71,30 @@ def _times(a: Term, b: Term) -> Term:
     if a is ZERO or b is ZERO:
         return ZERO
     return b if a is ONE else a if b is ONE else a * b
+
+
+@lru_cache(maxsize=1024)
+def kinks(term: Term) -> tuple[Term, ...]:
+    """Each abs, min and max in the term, inner ones first."""
+    return tuple(part for part in steps(term) if part.op in KINKS)
+
+
+@lru_cache(maxsize=1024)
+def choose_branches(term: Term, choices: tuple[tuple[Term, int], ...]) -> Term:
+    """The term with each listed kink replaced by its first (0) or second (1) branch."""
+    chosen = dict(choices)
+
+    def change(part: Term, args: list[Term]) -> Term | None:
+        if part not in chosen:
+            return None
+        return (args[0], -args[0] if part.op == "abs" else args[1])[chosen[part]]
+
+    return rewrite(term, change)
+
+
+def switch(kink: Term) -> Term:
+    """The kink equals its first branch where this is ≥ 0, and its second where it is ≤ 0."""
+    if kink.op == "abs":
+        return kink.args[0]
+    a, b = kink.args
+    return a - b if kink.op == "max" else b - a

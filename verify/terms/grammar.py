@@ -7,19 +7,39 @@ power   = atom [superscript] ["^" signed] ["°" | "deg"]
 atom    = number | name | name "(" sum {"," sum} ")" | "(" sum ")" | "|" sum "|" | "√" atom
 """
 
-from collections.abc import Collection, Iterator
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
 from functools import reduce
 
 from verify import errors
 from verify.errors import InputError
+from verify.terms import term as terms
+from verify.terms.formulas import all_of, compare
 from verify.terms.functions import FUNCTIONS
-from verify.terms.term import MAX_EXPONENT, PI, Term, make, number, steps, variable
-from verify.terms.tokens import Source, Token, tokenize
+from verify.terms.term import MAX_DIGITS, MAX_EXPONENT, PI, Term, make, number, variable
 
+MAX_LENGTH = 10_000
 MAX_NESTING = 50
 RELATIONS = ("<", "<=", ">", ">=")
+TOO_LARGE = f"this number is past the limit of {MAX_DIGITS} digits"
 
+_NUMBER = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE]([+-]?[0-9]+))?")
+_SIGN = re.compile(r"\*\*|[<>=!]=|=[<>]|[-+*/^()\[\]{},<>=|√°≤≥∈:]")
+_SUPERSCRIPT = re.compile("[⁺⁻]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_SPELLINGS = {"**": "^", "≤": "<=", "≥": ">=", "π": "pi", "∈": "in"}
+_LOOKALIKES = {
+    **dict.fromkeys("−–‐‑‒", "-"),
+    **dict.fromkeys("·⋅×∙∗", "*"),
+    **dict.fromkeys("÷⁄∕", "/"),
+    **dict.fromkeys("º˚", "°"),
+    **dict.fromkeys("⩽≦", "≤"),
+    **dict.fromkeys("⩾≧", "≥"),
+    **dict.fromkeys("\u200b\u200e\u200f\u2060\u2061\u2062\ufeff", " "),
+}
 _OFFERED = [name for name, function in FUNCTIONS.items() if function.continuous]
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
 _ALIASES = {
@@ -27,6 +47,111 @@ _ALIASES = {
     "Φ": "Phi", "φ": "phi",
 }  # fmt: skip
 _DEGREES = ("°", "deg", "degree", "degrees")
+
+
+@dataclass(frozen=True)
+class Token:
+    """`kind` is number, name, superscript, end, or the sign itself."""
+
+    kind: str
+    start: int
+    text: str = ""
+    value: Fraction = Fraction(0)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Typed text, and what to call it in a message."""
+
+    text: str
+    name: str
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", decoded(self.text))
+
+    def error(self, position: int, problem: str) -> InputError:
+        return errors.pointing_at(self.text, position, f"{self.name}: {problem}")
+
+
+def decoded(text: str) -> str:
+    """Under an ASCII locale a π on the command line arrives as two undecoded bytes."""
+    try:
+        return text.encode("utf-8", "surrogateescape").decode("utf-8")
+    except UnicodeError:
+        return text
+
+
+def tokenize(source: Source) -> list[Token]:
+    """Split typed text into numbers, names and signs, however it was typeset."""
+    if len(source.text) > MAX_LENGTH:
+        problem = f"{len(source.text):,} characters are past the limit of {MAX_LENGTH:,}"
+        raise InputError(f"{source.name}: {problem}")
+    text = "".join(map(_plain, source.text))
+    tokens: list[Token] = []
+    position = 0
+    while position < len(text):
+        if text[position].isspace():
+            position += 1
+        else:
+            token, position = _next_token(source, text, position)
+            tokens.append(token)
+    if not tokens:
+        raise InputError(f"{source.name}: it is empty")
+    return [*tokens, Token("end", len(text))]
+
+
+def _plain(character: str) -> str:
+    # One character for one, so that positions stay true.
+    if character.isascii() or character in _LOOKALIKES:
+        return _LOOKALIKES.get(character, character)
+    if character == "⁻" or unicodedata.decomposition(character).startswith("<super>"):
+        return character
+    plain = unicodedata.normalize("NFKC", character)
+    return _LOOKALIKES.get(plain, plain) if len(plain) == 1 else character
+
+
+def _next_token(source: Source, text: str, start: int) -> tuple[Token, int]:
+    character = text[start]
+    if found := _NUMBER.match(text, start):
+        return Token("number", start, value=_decimal(source, found)), found.end()
+    if found := _SUPERSCRIPT.match(text, start):
+        digits = unicodedata.normalize("NFKC", found.group()).replace("−", "-")
+        if len(digits) > MAX_DIGITS:
+            raise source.error(start, TOO_LARGE)
+        return Token("superscript", start, value=Fraction(digits)), found.end()
+    if found := _SIGN.match(text, start):
+        sign = _SPELLINGS.get(found.group(), found.group())
+        return Token("name" if sign == "in" else sign, start, sign), found.end()
+    if character == "π":
+        return Token("name", start, "pi"), start + 1
+    if character in "½⅓⅔¼¾⅕⅙⅛":
+        value = Fraction(unicodedata.normalize("NFKC", character).replace("⁄", "/"))
+        return Token("number", start, value=value), start + 1
+    if _is_letter(character):
+        end = start + 1
+        while end < len(text) and (_is_letter(text[end]) or text[end] in "0123456789"):
+            end += 1
+        return Token("name", start, text[start:end]), end
+    if character == "∞":
+        raise source.error(start, "only finite numbers are allowed")
+    raise source.error(start, f"unexpected character {source.text[start]!r}")
+
+
+def _is_letter(character: str) -> bool:
+    is_alphabetic = unicodedata.category(character) in ("Lu", "Ll", "Lo")
+    return character == "_" or (is_alphabetic and character != "π")
+
+
+def _decimal(source: Source, found: re.Match[str]) -> Fraction:
+    if any(c in "₀₁₂₃₄₅₆₇₈₉" for c in source.text[found.start() : found.end()]):
+        raise source.error(found.start(), "a subscript belongs to a name, not to a number")
+    mantissa, exponent = found.group(1), found.group(2) or "0"
+    if max(len(mantissa), len(exponent)) > 2 * MAX_DIGITS or abs(int(exponent)) > 3 * MAX_DIGITS:
+        raise source.error(found.start(), TOO_LARGE)
+    value = Fraction(found.group())
+    if terms.height(value) > terms.LARGEST:
+        raise source.error(found.start(), TOO_LARGE)
+    return value
 
 
 class Reader:
@@ -152,15 +277,15 @@ class Reader:
         opener = self.take()
         outside, self._inside_bars = self._inside_bars, opener.kind == "|"
         with self._nested(opener):
-            terms = [self.sum()]
+            values = [self.sum()]
             while several and self.next.kind == ",":
                 self.take()
-                terms.append(self.sum())
+                values.append(self.sum())
         if self.next.kind == "end":
             raise self.source.error(opener.start, "this bracket is never closed")
         self.expect(_CLOSERS[opener.kind])
         self._inside_bars = outside
-        return terms
+        return values
 
     def _named(self, token: Token) -> Term:
         function = _ALIASES.get(token.text, token.text)
@@ -191,7 +316,7 @@ class Reader:
         return self.source.error(token.start, f"this is ambiguous: write {choices}")
 
     def _note(self, term: Term, token: Token) -> Term:
-        for part in steps(term, self._positions):
+        for part in terms.steps(term, self._positions):
             self._positions[part] = token.start
         return term
 
@@ -202,3 +327,16 @@ class Reader:
             raise self.source.error(token.start, f"nesting is past the limit of {MAX_NESTING}")
         yield
         self._nesting -= 1
+
+
+def read(text: str, meanings: Mapping[str, Term]) -> Term:
+    """A chain of relations, or a real term if the text has none. Each name has its meaning."""
+    reader = Reader(Source(text, "the formula"), meanings)
+    left, links = terms.plug_in(reader.sum(), meanings), []
+    while reader.next.kind in (*RELATIONS, "=", "==", "!="):
+        relation = reader.take().kind.replace("==", "=")
+        right = terms.plug_in(reader.sum(), meanings)
+        links.append(compare(left, relation, right))
+        left = right
+    reader.expect("end")
+    return all_of(*links) if links else left

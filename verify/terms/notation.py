@@ -1,24 +1,17 @@
 """Any term or formula as text for a reader, with the abbreviations and runs that it uses."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 from verify.terms.analysis import counter_of, state_at, updates_and_starts
 from verify.terms.binding import applied, fresh_name
 from verify.terms.formulas import RELATIONS, SIGN_RELATIONS
 from verify.terms.polynomials import canonical
-from verify.terms.printing import (
-    ATOM,
-    POWER,
-    PRODUCT,
-    RELATION,
-    STATEMENT,
-    SUM,
-    Text,
-    added,
-    at_least,
-    show_part,
-)
 from verify.terms.term import ONE, Term, Where, everywhere_in, steps, symbols_in
+
+# How tightly a piece of text binds.
+STATEMENT, RELATION, SUM, PRODUCT, POWER, ATOM = range(6)
+Text = tuple[str, int]
 
 # Each operation's form, how tightly its arguments must bind, and how tightly it binds itself.
 _FORMS = {
@@ -190,3 +183,53 @@ def written(term: Term) -> str:
 def plain(name: str) -> str:
     """A name may be LaTeX."""
     return "".join(character for character in name if character not in "\\{}")
+
+
+def show_part(part: Term, args: list[Text]) -> Text:
+    """A real operation, as text that the grammar, SymPy and Python all read."""
+    match part.op:
+        case "number":
+            whole = part.value.denominator == 1 and part.value >= 0
+            return str(part.value), ATOM if whole else PRODUCT
+        case "variable":
+            return part.value, ATOM
+        case "pi":
+            return "pi", ATOM
+        case "add":
+            return added(args[0][0], at_least(args[1], PRODUCT)), SUM
+        case "sub":
+            return f"{args[0][0]} - {at_least(args[1], PRODUCT)}", SUM
+        case "neg":
+            return f"-{at_least(args[0], PRODUCT)}", PRODUCT
+        case "inv":
+            return f"1/{at_least(args[0], POWER)}", PRODUCT
+        case "mul":
+            return _product(part, args), PRODUCT
+        case "power":
+            return f"{at_least(args[0], ATOM)}**{part.value}", POWER
+        case "pow":
+            return f"{at_least(args[0], ATOM)}**{at_least(args[1], ATOM)}", POWER
+    return f"{part.op}({', '.join(text for text, _ in args)})", ATOM
+
+
+def added(left: str, right: str) -> str:
+    return f"{left} - {right[1:]}" if right.startswith("-") else f"{left} + {right}"
+
+
+def _product(part: Term, args: list[Text]) -> str:
+    left, right = (at_least(arg, PRODUCT) for arg in args)
+    for factor, other in zip(part.args, (right, left), strict=True):
+        if factor.op == "number":
+            return _scaled(factor.value, other)
+    return left + right[1:] if part.args[1].op == "inv" else f"{left}*{right}"
+
+
+def _scaled(factor: Fraction, text: str) -> str:
+    above = {1: "", -1: "-"}.get(factor.numerator, f"{factor.numerator}*")
+    if text.startswith("1/") and factor.denominator == 1:
+        return f"{factor}{text[1:]}"
+    return above + text + ("" if factor.denominator == 1 else f"/{factor.denominator}")
+
+
+def at_least(text: Text, binding: int) -> str:
+    return text[0] if text[1] >= binding else f"({text[0]})"

@@ -1,6 +1,6 @@
-"""The only module that touches the global precision of Arb and of mpmath.
+"""The only module that touches the global precision of Arb.
 
-Each is one setting for the whole process, so a block holds a lock and puts back what it found.
+It is one setting for the whole process, so a block holds a lock and puts back what it found.
 """
 
 import os
@@ -27,15 +27,6 @@ def precision(bits: int, series_length: int = 10) -> Iterator[None]:
     finally:
         ctx.prec, ctx.cap = found
         _lock.release()
-
-
-@contextmanager
-def mpmath_precision(bits: int = 53) -> Iterator[None]:
-    """The same for both Arb and mpmath. SymPy changes mpmath's precision, so it runs in here."""
-    from mpmath import mp  # slow to import, and seldom needed
-
-    with precision(bits), mp.workprec(bits):
-        yield
 
 
 def current_bits() -> int:

@@ -1,12 +1,38 @@
-"""Lower bounds of a goal's term from its first and second derivatives."""
+"""Lower bounds of a goal, by derivatives or by Taylor's theorem with Lagrange's remainder.
 
-from flint import arb
+Arb's series have one variable t. With B = order + 1, the i-th of n variables becomes
+t^(B^(n−1) + B^i), and the last t^(B^(n−1)). Each monomial of total degree at most `order` then has
+a power of t of its own, and all of higher degree fall past t^(B^n), where the series is cut.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import product
+
+from flint import arb, arb_series
 
 from verify.kernel.boxes.goals import Goal, Point, enclosure, ranges_at
 from verify.kernel.constants import sign
-from verify.terms.arithmetic import NOTHING_BUT_ZERO, Interval, add, is_bounded, mul, sub, to_ball
-from verify.terms.intervals import evaluate
-from verify.terms.term import Term, plug_in, variable
+from verify.terms.arithmetic import NOTHING_BUT_ZERO, Interval, add, mul, sub
+from verify.terms.deadline import check_time
+from verify.terms.functions import FUNCTIONS, needs
+from verify.terms.intervals import evaluate, is_bounded, magnitude, to_ball
+from verify.terms.precision import precision
+from verify.terms.term import Term, plug_in, steps, variable
+
+MAX_ORDER = 40
+MAX_SERIES_BITS = 400_000
+
+_ARITHMETIC: dict[str, Callable[..., arb_series]] = {
+    "add": lambda a, b: a + b,
+    "sub": lambda a, b: a - b,
+    "neg": lambda a: -a,
+    "mul": lambda a, b: a * b,
+    "pow": lambda a, b: (b * a.log()).exp(),
+    "inv": arb_series.inv,
+}
+_0 = arb(0)
+_cached_needs = lru_cache(maxsize=4096)(needs)
 
 
 def mean_value_bound(goal: Goal) -> arb:
@@ -90,3 +116,118 @@ def tangent_bound(goal: Goal, point: Point, weights: list[arb]) -> arb:
         total = add(total, mul(alpha, mul(to_low, to_high)))
         total = add(total, mul(slope, (to_low[0], to_high[1])))
     return total[0]
+
+
+def is_affordable(goal: Goal, order: int) -> bool:
+    length: int = (order + 1) ** len(goal.free)
+    return 1 <= order <= MAX_ORDER and length * goal.bits <= MAX_SERIES_BITS
+
+
+def taylor_bound(goal: Goal, order: int) -> arb:
+    """A lower bound of the goal's term, or NaN if it has a singularity or no bound ≥ 0 here."""
+    parts = _moving_parts(goal.term, frozenset(goal.free))
+    if not parts or not all(_is_analytic(goal, part) for part in parts):
+        return arb.nan()
+    centres, radii = {}, []
+    for name in goal.free:
+        low, high = goal.range_of(variable(name))
+        centres[name] = centre = max(low, min(high, ((low + high) / 2).mid()))
+        radii.append(max((high - centre).upper(), (centre - low).upper()))
+    weights, monomials = _layout(len(radii), order)
+    with precision(goal.bits, series_length=(order + 1) ** len(radii)):
+        series = _expand(goal, parts, weights, centres)
+        coefficients = {powers: series[index] for powers, index in monomials.items()}
+        # The remainder can only lower the bound, so skip it if there is no hope.
+        if not _polynomial_bound(coefficients, radii) >= 0:
+            return arb.nan()
+        series = _expand(goal, parts, weights, None)
+    coefficients |= {p: series[index] for p, index in monomials.items() if sum(p) == order}
+    return _polynomial_bound(coefficients, radii)
+
+
+def _polynomial_bound(coefficients: dict[tuple[int, ...], arb], radii: list[arb]) -> arb:
+    """A lower bound of Σ c·dᵏ over all d with |dᵢ| ≤ radii[i]."""
+    total = arb(0)
+    for powers, c in coefficients.items():
+        if not c.is_finite():
+            return arb.nan()
+        factors, is_odd, doubled = _shape(powers)
+        if not factors:
+            total += c
+        elif is_odd or not c >= _0:
+            loss = c.abs_upper() if is_odd else (-c).upper()
+            for i, k in factors:
+                loss *= radii[i] ** k
+            if doubled in coefficients and (square := coefficients[doubled]) > _0:
+                loss = loss.min(c.abs_upper() ** 2 / (4 * square.lower()))  # a·d + b·d² ≥ −a²/4b
+            total -= loss
+    return total
+
+
+@lru_cache(maxsize=8192)
+def _shape(powers: tuple[int, ...]) -> tuple[list[tuple[int, int]], bool, tuple[int, ...]]:
+    """A monomial's factors, whether it changes sign, and its square if it is linear."""
+    doubled = tuple(2 * k for k in powers) if sum(powers) == 1 else ()
+    return [(i, k) for i, k in enumerate(powers) if k], any(k % 2 for k in powers), doubled
+
+
+@lru_cache(maxsize=1024)
+def _moving_parts(term: Term, free: frozenset[str]) -> list[Term]:
+    return [part for part in steps(term) if part.variables & free]
+
+
+def _is_analytic(goal: Goal, part: Term) -> bool:
+    if part.op in FUNCTIONS and not FUNCTIONS[part.op].series:
+        return False
+    # The part is defined on the box, so its conditions hold strictly if they stay clear of 0.
+    if needed := _cached_needs(part):
+        return all(magnitude(goal.range_of(u))[0] > 0 for u, _, _ in needed)
+    return is_bounded(goal.range_of(part))
+
+
+@lru_cache(maxsize=64)
+def _layout(count: int, order: int) -> tuple[list[int], dict[tuple[int, ...], int]]:
+    """The power of t for each variable, and for each monomial."""
+    base = order + 1
+    degree = base ** (count - 1)
+    weights = [degree + base**i for i in range(count - 1)] + [degree]
+    return weights, {
+        powers: sum(k * weight for k, weight in zip(powers, weights, strict=True))
+        for powers in product(range(base), repeat=count)
+        if sum(powers) <= order
+    }
+
+
+def _expand(
+    goal: Goal, parts: list[Term], weights: list[int], centres: dict[str, arb] | None
+) -> arb_series:
+    """The series at the centre, or one that encloses the series at every point of the box."""
+    series: dict[Term, arb_series] = {}
+    for part in parts:
+        check_time()
+        args = [series[a] if a in series else _constant(goal.range_of(a)) for a in part.args]
+        if part.op == "variable":
+            weight = weights[goal.free.index(part.value)]
+            result = arb_series([centres[part.value] if centres else 0, *[0] * (weight - 1), 1])
+        elif part.op == "power":
+            result = _power(args[0], part.value)
+        else:
+            result = (_ARITHMETIC.get(part.op) or FUNCTIONS[part.op].series)(*args)  # type: ignore[misc]
+        if centres is None:
+            result[0] = to_ball(goal.range_of(part))  # far tighter than ball arithmetic
+        series[part] = result
+    # Past its own length a series reads as zero, which would be wrong.
+    length = arb_series([1]).prec
+    return result if result.prec >= length else arb_series([arb.nan()] * length)
+
+
+def _constant(values: Interval) -> arb_series:
+    return arb_series([to_ball(values)])
+
+
+def _power(base: arb_series, exponent: int) -> arb_series:
+    result = arb_series([1])
+    for bit in bin(exponent)[2:]:
+        check_time()
+        result = result * result * base if bit == "1" else result * result
+    return result

@@ -15,18 +15,14 @@ from verify.errors import InputError
 from verify.kernel.boxes import bounds
 from verify.kernel.boxes.goals import FIRST_BITS, Goal, enclosure
 from verify.kernel.boxes.problems import Problem
-from verify.kernel.boxes.taylor import is_affordable, taylor_bound
 from verify.kernel.constants import check_constants, read_constant, sign
-from verify.kernel.symbolic import vanishes
+from verify.kernel.expansion import vanishes
 from verify.terms.deadline import check_time
-from verify.terms.derivatives import derivative
-from verify.terms.domain import conditions
-from verify.terms.functions import FUNCTIONS, is_elementary
-from verify.terms.grammar import Reader
-from verify.terms.kinks import choose_branches, kinks
+from verify.terms.derivatives import choose_branches, derivative, kinks
+from verify.terms.functions import FUNCTIONS, conditions, is_elementary
+from verify.terms.grammar import Reader, Source
 from verify.terms.precision import precision
 from verify.terms.term import Term, plug_in, steps, variable
-from verify.terms.tokens import Source
 
 MAX_BITS = 8192
 
@@ -130,8 +126,8 @@ def _mean_value(goal: Goal) -> list[Goal]:
 
 
 def _taylor(goal: Goal, order: int) -> list[Goal]:
-    _require(0 < order < 1000 and is_affordable(goal, order), "the order is past the limit")
-    return _closed_by(goal, taylor_bound(goal, order))
+    _require(0 < order < 1000 and bounds.is_affordable(goal, order), "the order is past the limit")
+    return _closed_by(goal, bounds.taylor_bound(goal, order))
 
 
 def _convex(goal: Goal, coordinates: dict[str, Any], lowering: str) -> list[Goal]:

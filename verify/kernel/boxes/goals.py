@@ -4,11 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from verify.terms.derivatives import derivative, has_jumps
-from verify.terms.domain import conditions
-from verify.terms.functions import Sign
+from verify.terms.derivatives import choose_branches, derivative, has_jumps, kinks, switch
+from verify.terms.functions import Sign, conditions
 from verify.terms.intervals import Interval, evaluate, magnitude
-from verify.terms.kinks import choose_branches, kinks, switch
 from verify.terms.precision import current_bits
 from verify.terms.term import Term, plug_in, variable
 

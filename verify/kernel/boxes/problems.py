@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from verify.errors import InputError
 from verify.kernel.boxes.goals import Box
 from verify.kernel.constants import check_constants, read_constant, sign
-from verify.terms.grammar import RELATIONS, Reader
+from verify.terms.grammar import RELATIONS, Reader, Source, tokenize
 from verify.terms.term import Term, rewrite, steps, unnamed, variable
-from verify.terms.tokens import Source, tokenize
 
 MAX_VARIABLES = 30
 

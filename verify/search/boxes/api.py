@@ -8,7 +8,7 @@ from verify.kernel.boxes.problems import read_problem
 from verify.results import OnProgress, ignore_progress
 from verify.search.boxes.certificates import certificate_text
 from verify.search.boxes.prover import Certification, decide
-from verify.search.typed_input import ends_as_text
+from verify.search.typed_input import as_seconds, ends_as_text
 from verify.terms.deadline import OutOfTime, time_limit
 
 DEFAULT_TIMEOUT = 60
@@ -39,7 +39,7 @@ def certify_text(
     on_progress: OnProgress = ignore_progress,
 ) -> Certification:
     try:
-        with time_limit(timeout):
+        with time_limit(as_seconds(timeout)):
             result, proof = decide(read_problem(claim, ranges), on_progress)
     except OutOfTime:
         return _NO_TIME_TO_READ

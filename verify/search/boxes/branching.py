@@ -15,10 +15,10 @@ from verify.results import OnProgress, ignore_progress
 from verify.search.boxes.cuts import as_fraction
 from verify.search.boxes.newton import coordinates, lowest_point
 from verify.search.boxes.tactics import Memory, Refuted, Tactician
+from verify.search.printing import show
 from verify.terms.deadline import OutOfTime
 from verify.terms.intervals import evaluate
 from verify.terms.precision import precision
-from verify.terms.printing import show
 from verify.terms.term import number, plug_in
 
 # Once a piece is stuck no proof is possible, but a counterexample may still turn up.

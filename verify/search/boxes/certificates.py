@@ -13,6 +13,7 @@ from verify.files.reading import read_start
 from verify.kernel.boxes.checker import Rejected, RuleUse, replay
 from verify.kernel.boxes.problems import read_problem
 from verify.results import Judgement, OnProgress, Verdict, ignore_progress
+from verify.search.typed_input import as_seconds
 from verify.terms.deadline import OutOfTime, time_limit
 
 FORMAT = 1
@@ -64,7 +65,7 @@ def recheck(
         )
     claim, box, proof = _fields(_load(data, origin), origin)
     try:
-        with time_limit(timeout):
+        with time_limit(as_seconds(timeout)):
             try:
                 problem = read_problem(claim, box)
             except InputError as error:

@@ -6,9 +6,9 @@ from flint import arb, arb_mat
 
 from verify.kernel.boxes.goals import Goal, Point, enclosure, ranges_at
 from verify.search.boxes.cuts import as_fraction, simplest_between
+from verify.search.printing import show
 from verify.terms.derivatives import derivative
 from verify.terms.intervals import evaluate
-from verify.terms.printing import show
 from verify.terms.term import Term, number, variable
 
 _MOST_STEPS = 30

@@ -12,9 +12,9 @@ from verify.results import NOT_IN_JSON, Judgement, OnProgress, Verdict, ignore_p
 from verify.search.boxes.branching import Stuck, search
 from verify.search.boxes.tactics import Refuted
 from verify.search.boxes.witnesses import Counterexample, confirm, sample, tidied, zero_between
+from verify.search.printing import show
 from verify.terms.deadline import OutOfTime
-from verify.terms.domain import Condition, conditions
-from verify.terms.printing import show
+from verify.terms.functions import Condition, conditions
 from verify.terms.term import Term, plug_in
 
 _FIRST_SAMPLES = 8

@@ -8,20 +8,18 @@ from functools import cached_property, lru_cache
 
 from flint import arb
 
-from verify.kernel.boxes.bounds import hessian, is_convex, lowering_weights
+from verify.kernel.boxes.bounds import MAX_ORDER, hessian, is_convex, lowering_weights
 from verify.kernel.boxes.checker import MAX_BITS, Rejected, RuleUse, apply
 from verify.kernel.boxes.goals import FIRST_BITS, Box, Goal, Point, ranges_at
-from verify.kernel.boxes.taylor import MAX_ORDER
 from verify.kernel.constants import sign
-from verify.kernel.symbolic import vanishes
+from verify.kernel.expansion import vanishes
 from verify.search.boxes.cuts import as_fraction, cut_between, simplest_between
 from verify.search.boxes.newton import coordinates, lowest_point
+from verify.search.printing import show
 from verify.terms.arithmetic import rational_ball
-from verify.terms.derivatives import derivative
+from verify.terms.derivatives import derivative, kinks, switch
 from verify.terms.intervals import Interval, evaluate, is_bounded, magnitude
-from verify.terms.kinks import kinks, switch
 from verify.terms.precision import precision
-from verify.terms.printing import show
 from verify.terms.term import ZERO, Term, plug_in, steps, variable
 
 MOST_SPLITS = 200
