@@ -6,9 +6,10 @@ import sys
 import pytest
 
 import verify
-from verify.kernel.boxes.checker import Rejected, replay
+from verify.kernel.boxes.checker import replay
 from verify.kernel.boxes.problems import Problem, compare, read_problem
 from verify.kernel.expansion import vanishes
+from verify.kernel.theorem import NotShown
 from verify.search.boxes import prover
 from verify.terms.term import ONE, ZERO, Sort, make, variable
 
@@ -19,7 +20,7 @@ BOX = {"x": ("-1", "1"), "y": ("-1", "1")}
 def accepted(claim, steps):
     try:
         replay(read_problem(claim, BOX), steps)
-    except Rejected:
+    except NotShown:
         return False
     return True
 
@@ -128,7 +129,7 @@ def test_arb_vetoes_a_wrong_identity(monkeypatch):
 def test_what_may_jump_is_refused(op):
     x = variable("x")
     problem = compare(make(op, x) * make(op, x), ">=", ZERO, {"x": (-ONE, ONE)})
-    with pytest.raises(Rejected, match="continuous"):
+    with pytest.raises(NotShown, match="continuous"):
         replay(problem, [RANGE])
     assert prover.decide(problem)[0].verdict == "undecided"
 
@@ -136,7 +137,7 @@ def test_what_may_jump_is_refused(op):
 def test_a_variable_of_any_sort_varies():
     x, box = variable("x", Sort(tag=-1)), {"x": (-ONE, ONE)}
     assert prover.decide(compare(x, "<=", ZERO, box))[0].verdict == "fails"
-    with pytest.raises(Rejected, match="no range"):
+    with pytest.raises(NotShown, match="no range"):
         replay(Problem(-x, False, box), [["monotone", "x", "low"], POINT])
     with pytest.raises(verify.InputError, match="same name"):
         compare(x, "<=", variable("x"), box)

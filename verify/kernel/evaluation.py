@@ -24,7 +24,6 @@ from verify.terms.definedness import operations_defined
 from verify.terms.derivatives import KINKS, derivative
 from verify.terms.formulas import RELATIONS, all_of, compare, equation, for_all
 from verify.terms.functions import FUNCTIONS
-from verify.terms.matrices import entry
 from verify.terms.term import ZERO, Term, Where, everywhere_in, free, make, steps, variable
 
 MOST_ENTRIES = 10**4
@@ -298,4 +297,4 @@ def _entry(matrix: Term) -> Term:
             return make("abs", _entry(args[0]))
         case "entrywise":
             return applied(args[0], *map(_entry, args[1:]))
-    return entry(matrix, ROW, COLUMN)
+    return matrices.entry(matrix, ROW, COLUMN)

@@ -6,7 +6,7 @@ from typing import Any
 from verify.kernel.algebra import OPAQUE
 from verify.kernel.boxes import checker, problems
 from verify.kernel.constants import first_unmet
-from verify.kernel.theorem import CERTIFIED, NotShown, Theorem, _derived, require
+from verify.kernel.theorem import CERTIFIED, Theorem, _derived, require
 from verify.terms.binding import substitute
 from verify.terms.definedness import defined
 from verify.terms.formulas import all_of, compare
@@ -26,19 +26,15 @@ def box_problem(formula: Term, ranges: Ranges) -> problems.Problem:
     parts = (part for term in (*sides, *ends) for part in steps(term))
     require(not any(part in OPAQUE for part in parts), "it is not elementary")
     require(not any(end.variables or first_unmet(end) for end in ends), "an end is no real number")
-    box = {
-        name.value: problems.ordered_ends(symbol.value, *ends[2 * index : 2 * index + 2])
-        for index, (symbol, name) in enumerate(plain.items())
-    }
+    lows, highs = ends[::2], ends[1::2]
+    names = [symbol.value for symbol in ranges]
+    box = dict(zip(names, map(problems.ordered_ends, names, lows, highs), strict=True))
     return problems.compare(sides[0], formula.op, sides[1], box)
 
 
 def on_box(formula: Term, ranges: Ranges, proof: Sequence[Any]) -> Theorem:
     """That it is defined and true. That each variable lies in its range becomes a hypothesis."""
-    try:
-        checker.replay(box_problem(formula, ranges), proof)
-    except checker.Rejected as rejection:
-        raise NotShown(str(rejection)) from None
+    checker.replay(box_problem(formula, ranges), proof)
     bounds = []
     for x, (low, high) in ranges.items():
         bounds += [compare(x, ">=", low), compare(x, "<=", high)]

@@ -6,9 +6,8 @@ is said of an unknown is true of its part, so what follows in the abstraction fo
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from verify.kernel.theorem import NotShown, Theorem, _derived
 from verify.terms import formulas
@@ -35,8 +34,7 @@ class HasModel(NotShown):
     """The abstraction has a model, so less knowledge or more effort will not help."""
 
 
-@dataclass(frozen=True)
-class Abstraction:
+class Abstraction(NamedTuple):
     """SMT-LIB text, and each part that became an unknown with that unknown's key."""
 
     text: str

@@ -61,14 +61,10 @@ def _derived(
         hypotheses = (hypothesis for premise in premises for hypothesis in premise.hypotheses)
     inherited = (ground for premise in premises for ground in premise.grounds)
     theorem = object.__new__(Theorem)
-    theorem.__dict__.update(
-        hypotheses=tuple(dict.fromkeys(hypotheses)),
-        conclusion=conclusion,
-        rule=rule,
-        premises=premises,
-        grounds=tuple(dict.fromkeys([*inherited, *grounds])),
-        query=query,
-    )
+    fields = theorem.__dict__
+    fields.update(conclusion=conclusion, rule=rule, premises=premises, query=query)
+    fields["hypotheses"] = tuple(dict.fromkeys(hypotheses))
+    fields["grounds"] = tuple(dict.fromkeys([*inherited, *grounds]))
     return theorem
 
 

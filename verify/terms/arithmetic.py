@@ -87,10 +87,8 @@ def rising(
 
     def apply(a: Interval) -> Interval:
         low, high = function(a[0]), function(a[1])
-        return (
-            max(least, low.lower()) if low.is_finite() else least,
-            min(most, high.upper()) if high.is_finite() else most,
-        )
+        lower = max(least, low.lower()) if low.is_finite() else least
+        return lower, min(most, high.upper()) if high.is_finite() else most
 
     return apply
 

@@ -1,9 +1,8 @@
 """The real functions, and where a term made of them is defined. Adding one is adding a record."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from flint import arb, arb_series
 
@@ -15,8 +14,7 @@ Sign = Literal["positive", "nonnegative", "nonzero"]
 ALLOWED_SIGNS = {"positive": (1,), "nonnegative": (0, 1), "nonzero": (-1, 1)}
 
 
-@dataclass(frozen=True)
-class Function:
+class Function(NamedTuple):
     """A function with a series is analytic wherever the sign in its domain holds strictly."""
 
     enclosure: Enclosure
@@ -103,8 +101,7 @@ def is_elementary(part: Term) -> bool:
     return part.sort.base == "real" and (part.op in _ARITHMETIC or part.op in FUNCTIONS)
 
 
-@dataclass(frozen=True)
-class Condition:
+class Condition(NamedTuple):
     """`term` must have this sign, or else `source` is undefined, for the reason `fault`."""
 
     term: Term

@@ -31,15 +31,9 @@ _NUMBER = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE]([+-]?[0-9]+))?")
 _SIGN = re.compile(r"\*\*|[<>=!]=|=[<>]|[-+*/^()\[\]{},<>=|√°≤≥∈:]")
 _SUPERSCRIPT = re.compile("[⁺⁻]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _SPELLINGS = {"**": "^", "≤": "<=", "≥": ">=", "π": "pi", "∈": "in"}
-_LOOKALIKES = {
-    **dict.fromkeys("−–‐‑‒", "-"),
-    **dict.fromkeys("·⋅×∙∗", "*"),
-    **dict.fromkeys("÷⁄∕", "/"),
-    **dict.fromkeys("º˚", "°"),
-    **dict.fromkeys("⩽≦", "≤"),
-    **dict.fromkeys("⩾≧", "≥"),
-    **dict.fromkeys("\u200b\u200e\u200f\u2060\u2061\u2062\ufeff", " "),
-}
+_INVISIBLE = "\u200b\u200e\u200f\u2060\u2061\u2062\ufeff"
+_TYPESET = {"-": "−–‐‑‒", "*": "·⋅×∙∗", "/": "÷⁄∕", "°": "º˚", "≤": "⩽≦", "≥": "⩾≧"}
+_LOOKALIKES = {c: plain for plain, others in {**_TYPESET, " ": _INVISIBLE}.items() for c in others}
 _OFFERED = [name for name, function in FUNCTIONS.items() if function.continuous]
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
 _ALIASES = {

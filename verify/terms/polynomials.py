@@ -64,7 +64,7 @@ def polynomial(term: Term) -> Polynomial:
 
     def of(part: Term) -> Polynomial:
         if part not in done:
-            done[part] = _of_abbreviation(part) if part.op == "named" else _atom(canonical(part))
+            done[part] = _remembered(part.args[0]) if part.op == "named" else _atom(canonical(part))
         return done[part]
 
     for part in steps(term, _NOT_RING):
@@ -72,9 +72,7 @@ def polynomial(term: Term) -> Polynomial:
     return of(term)
 
 
-@lru_cache(maxsize=4096)
-def _of_abbreviation(term: Term) -> Polynomial:
-    return polynomial(term.args[0])
+_remembered = lru_cache(maxsize=4096)(polynomial)
 
 
 def _atom(term: Term) -> Polynomial:

@@ -5,6 +5,7 @@ t^(B^(n−1) + B^i), and the last t^(B^(n−1)). Each monomial of total degree a
 a power of t of its own, and all of higher degree fall past t^(B^n), where the series is cut.
 """
 
+import operator
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import product
@@ -24,10 +25,7 @@ MAX_ORDER = 40
 MAX_SERIES_BITS = 400_000
 
 _ARITHMETIC: dict[str, Callable[..., arb_series]] = {
-    "add": lambda a, b: a + b,
-    "sub": lambda a, b: a - b,
-    "neg": lambda a: -a,
-    "mul": lambda a, b: a * b,
+    **{op: getattr(operator, op) for op in ("add", "sub", "neg", "mul")},
     "pow": lambda a, b: (b * a.log()).exp(),
     "inv": arb_series.inv,
 }
@@ -107,10 +105,8 @@ def tangent_bound(goal: Goal, point: Point, weights: list[arb]) -> arb:
 
     total = value_of(goal.term)
     for name, weight in zip(goal.free, weights, strict=True):
-        to_low, to_high = (
-            NOTHING_BUT_ZERO if end is point[name] else enclosure(end - point[name])
-            for end in goal.box[name]
-        )
+        at, ends = point[name], goal.box[name]
+        to_low, to_high = (NOTHING_BUT_ZERO if end is at else enclosure(end - at) for end in ends)
         alpha = (weight, weight)
         slope = sub(value_of(goal.slope(name)), mul(alpha, add(to_low, to_high)))
         total = add(total, mul(alpha, mul(to_low, to_high)))
@@ -205,7 +201,8 @@ def _expand(
     series: dict[Term, arb_series] = {}
     for part in parts:
         check_time()
-        args = [series[a] if a in series else _constant(goal.range_of(a)) for a in part.args]
+        series |= {a: arb_series([to_ball(goal.range_of(a))]) for a in part.args if a not in series}
+        args = [series[a] for a in part.args]
         if part.op == "variable":
             weight = weights[goal.free.index(part.value)]
             result = arb_series([centres[part.value] if centres else 0, *[0] * (weight - 1), 1])
@@ -219,10 +216,6 @@ def _expand(
     # Past its own length a series reads as zero, which would be wrong.
     length = arb_series([1]).prec
     return result if result.prec >= length else arb_series([arb.nan()] * length)
-
-
-def _constant(values: Interval) -> arb_series:
-    return arb_series([to_ball(values)])
 
 
 def _power(base: arb_series, exponent: int) -> arb_series:

@@ -17,6 +17,7 @@ from verify.kernel.boxes.goals import FIRST_BITS, Goal, enclosure
 from verify.kernel.boxes.problems import Problem
 from verify.kernel.constants import check_constants, read_constant, sign
 from verify.kernel.expansion import vanishes
+from verify.kernel.theorem import NotShown, require
 from verify.terms.deadline import check_time
 from verify.terms.derivatives import choose_branches, derivative, kinks
 from verify.terms.functions import FUNCTIONS, conditions, is_elementary
@@ -30,10 +31,6 @@ MAX_BITS = 8192
 RuleUse = list[Any]
 
 
-class Rejected(Exception):
-    """A step does not prove its goal."""
-
-
 def replay(
     problem: Problem, proof: Sequence[Any], on_progress: Callable[[float], None] = lambda _: None
 ) -> int:
@@ -43,8 +40,7 @@ def replay(
 
     def next_step() -> Any:
         nonlocal position
-        if position == len(proof):
-            raise Rejected("the steps end while part of the box is still unproved")
+        require(position < len(proof), "the steps end while part of the box is still unproved")
         position += 1
         on_progress(position / len(proof))
         return proof[position - 1]
@@ -55,12 +51,12 @@ def replay(
             step = next_step()
             try:
                 subgoals = apply(pending.pop(), step)
-            except Rejected as rejection:
-                raise Rejected(f"step {position}: {rejection}") from None
+            except NotShown as rejection:
+                raise NotShown(f"step {position}: {rejection}") from None
             pending += reversed(subgoals)
             pieces += not subgoals
     if position < len(proof):
-        raise Rejected(f"the steps after step {position} belong to no part of the box")
+        raise NotShown(f"the steps after step {position} belong to no part of the box")
     return pieces
 
 
@@ -68,10 +64,10 @@ def check_scope(problem: Problem) -> None:
     """The rules are sound only for a continuous function of the box's variables."""
     for part in steps(problem.excess):
         jumps = part.op in FUNCTIONS and not FUNCTIONS[part.op].continuous
-        _require(is_elementary(part) and not jumps, f"{part.op} is not known to be continuous")
+        require(is_elementary(part) and not jumps, f"{part.op} is not known to be continuous")
         if part.op == "variable":
             ranged = part.value in problem.box and part is variable(part.value)
-            _require(ranged, f"the variable {part.value} has no range")
+            require(ranged, f"the variable {part.value} has no range")
 
 
 def _obligations(problem: Problem, next_step: Callable[[], Any]) -> Iterator[Goal]:
@@ -80,34 +76,29 @@ def _obligations(problem: Problem, next_step: Callable[[], Any]) -> Iterator[Goa
         term = condition.term
         if condition.sign == "nonzero":
             side = next_step()
-            _require(side in (["positive"], ["negative"]), "a divisor's sign is not stated")
+            require(side in (["positive"], ["negative"]), "a divisor's sign is not stated")
             term = term if side == ["positive"] else -term
         yield Goal(term, condition.sign != "nonnegative", problem.box)
     yield Goal(problem.excess, problem.strict, problem.box)
 
 
 def apply(goal: Goal, step: Any) -> list[Goal]:
-    """The goals that remain after the step. Raises Rejected if it does not apply."""
+    """The goals that remain after the step. Raises NotShown if it does not apply."""
     check_time()
-    _require(type(step) is list and step and type(step[0]) is str, "this is not a step")
-    _require(step[0] in _RULES, "there is no such rule")
+    require(type(step) is list and step and type(step[0]) is str, "this is not a step")
+    require(step[0] in _RULES, "there is no such rule")
     rule, kinds = _RULES[step[0]]
-    _require(tuple(map(type, step[1:])) == kinds, "the rule's arguments are wrong")
+    require(tuple(map(type, step[1:])) == kinds, "the rule's arguments are wrong")
     with precision(goal.bits):
         try:
             return rule(goal, *step[1:])
         except InputError as error:
-            raise Rejected(str(error).partition("\n")[0]) from None
-
-
-def _require(condition: object, complaint: str) -> None:
-    if not condition:
-        raise Rejected(complaint)
+            raise NotShown(str(error).partition("\n")[0]) from None
 
 
 def _closed_by(goal: Goal, lower_bound: arb) -> list[Goal]:
     enough = lower_bound > 0 if goal.strict else lower_bound >= 0
-    _require(enough, "the bound on this piece is too low")
+    require(enough, "the bound on this piece is too low")
     return []
 
 
@@ -116,7 +107,7 @@ def _range(goal: Goal) -> list[Goal]:
 
 
 def _point(goal: Goal) -> list[Goal]:
-    _require(not goal.free, "this piece is not a point")
+    require(not goal.free, "this piece is not a point")
     found = sign(goal.with_fixed_values())
     return _closed_by(goal, arb.nan() if found is None else arb(found))
 
@@ -126,7 +117,7 @@ def _mean_value(goal: Goal) -> list[Goal]:
 
 
 def _taylor(goal: Goal, order: int) -> list[Goal]:
-    _require(0 < order < 1000 and bounds.is_affordable(goal, order), "the order is past the limit")
+    require(0 < order < 1000 and bounds.is_affordable(goal, order), "the order is past the limit")
     return _closed_by(goal, bounds.taylor_bound(goal, order))
 
 
@@ -135,7 +126,7 @@ def _convex(goal: Goal, coordinates: dict[str, Any], lowering: str) -> list[Goal
     triangle = bounds.hessian(goal)
     weights = bounds.lowering_weights(goal, enclosure(read_cut(lowering))[1])
     is_convex = triangle and bounds.is_convex(triangle, weights)
-    _require(is_convex, "the term is not shown to be convex")
+    require(is_convex, "the term is not shown to be convex")
     return _closed_by(goal, bounds.tangent_bound(goal, point, weights))
 
 
@@ -145,7 +136,7 @@ def _separate(goal: Goal, coordinates: dict[str, Any], text: str) -> list[Goal]:
     others = set(goal.free) - set(point)
     for name in point:
         slope = goal.slope(name)
-        _require(goal.is_continuous(slope) and not slope.variables & others, "it is no such sum")
+        require(goal.is_continuous(slope) and not slope.variables & others, "it is no such sum")
     at_point = plug_in(goal.term, point)
     held = {name: (goal.corner[name], goal.corner[name]) for name in others}
     own = Goal(goal.term - at_point + margin, False, {**goal.box, **held}, goal.bits)
@@ -159,20 +150,20 @@ def _split(goal: Goal, name: str, text: str, owner: str) -> list[Goal]:
 
 def _monotone(goal: Goal, name: str, end: str) -> list[Goal]:
     low, high = goal.range_of(goal.slope(_free(goal, name)))
-    _require(high <= 0 if _side(end) else low >= 0, "the term is not shown to be monotone")
+    require(high <= 0 if _side(end) else low >= 0, "the term is not shown to be monotone")
     return goal.face(name, _side(end))
 
 
 def _derivative(goal: Goal, name: str, end: str) -> list[Goal]:
     slope = goal.slope(_free(goal, name))
-    _require(goal.is_continuous(slope), "the derivative is not shown to be continuous")
+    require(goal.is_continuous(slope), "the derivative is not shown to be continuous")
     rising = goal.restated(-slope if _side(end) else slope, strict=False)
     return [rising, *goal.face(name, _side(end))]
 
 
 def _concave(goal: Goal, name: str) -> list[Goal]:
     curvature = goal.curvature(_free(goal, name), name)
-    _require(curvature and goal.range_of(curvature)[1] <= 0, "the term is not shown to be concave")
+    require(curvature and goal.range_of(curvature)[1] <= 0, "the term is not shown to be concave")
     return goal.face(name, 0) + goal.face(name, 1)
 
 
@@ -185,46 +176,46 @@ def _branch(goal: Goal, index: int, branch: int) -> list[Goal]:
     kink = kinks(goal.term)[index]
     influence = derivative(goal.term, kink)
     # A slope that depends on the kink's value might change sign on the way to the branch.
-    _require(kink not in steps(influence), "the term depends on this kink in too involved a way")
+    require(kink not in steps(influence), "the term depends on this kink in too involved a way")
     low, high = goal.range_of(influence)
-    _require(high <= 0 if kink.op == "min" else low >= 0, "a branch might raise the term")
+    require(high <= 0 if kink.op == "min" else low >= 0, "a branch might raise the term")
     return [subgoal]
 
 
 def _equals(goal: Goal, text: str) -> list[Goal]:
     other = _read_term(text, tuple(goal.free))
-    _require(goal.is_continuous(other), "the new form is not shown to be defined")
+    require(goal.is_continuous(other), "the new form is not shown to be defined")
     difference = goal.with_fixed_values() - other
-    _require(vanishes(difference), "the two forms are not shown to be equal")
+    require(vanishes(difference), "the two forms are not shown to be equal")
     return [goal.restated(other, goal.strict)]
 
 
 def _bits(goal: Goal, bits: int) -> list[Goal]:
-    _require(FIRST_BITS <= bits <= MAX_BITS, "the precision is past the limit")
+    require(FIRST_BITS <= bits <= MAX_BITS, "the precision is past the limit")
     return [replace(goal, stated=goal.term, bits=bits)]
 
 
 def _on_branch(goal: Goal, index: int, branch: int) -> Goal:
-    _require(0 <= index < len(kinks(goal.term)) and branch in (0, 1), "there is no such branch")
+    require(0 <= index < len(kinks(goal.term)) and branch in (0, 1), "there is no such branch")
     term = choose_branches(goal.term, ((kinks(goal.term)[index], branch),))
-    _require(goal.is_continuous(term), "the branch is not shown to be defined")
+    require(goal.is_continuous(term), "the branch is not shown to be defined")
     return goal.restated(term, goal.strict)
 
 
 def _free(goal: Goal, name: str) -> str:
-    _require(name in goal.free, "the step names a variable that does not vary here")
+    require(name in goal.free, "the step names a variable that does not vary here")
     return name
 
 
 def _side(end: str) -> int:
-    _require(end in ("low", "high"), 'an end is "low" or "high"')
+    require(end in ("low", "high"), 'an end is "low" or "high"')
     return int(end == "high")
 
 
 def _read_point(goal: Goal, coordinates: dict[str, Any]) -> dict[str, Term]:
     point = {}
     for name, text in coordinates.items():
-        _require(type(text) is str, "a coordinate must be text")
+        require(type(text) is str, "a coordinate must be text")
         low, high = goal.box[_free(goal, name)]
         point[name] = {"low": low, "high": high}.get(text) or _inside(goal, name, text)
     return point
@@ -233,7 +224,7 @@ def _read_point(goal: Goal, coordinates: dict[str, Any]) -> dict[str, Term]:
 def _inside(goal: Goal, name: str, text: str) -> Term:
     value = read_cut(text)
     low, middle, high = map(enclosure, (goal.box[name][0], value, goal.box[name][1]))
-    _require(low[1] < middle[0] and middle[1] < high[0], "the point lies outside its piece")
+    require(low[1] < middle[0] and middle[1] < high[0], "the point lies outside its piece")
     return value
 
 

@@ -95,10 +95,8 @@ class Goal:
         """The lower and the upper half. The `owner` (0 or 1) answers for the face they share."""
         low, high = self.box[name]
         lower, upper = self.given - {(name, 1)}, self.given - {(name, 0)}
-        return [
-            self._narrowed(name, low, cut, lower | {(name, 1)} if owner else lower),
-            self._narrowed(name, cut, high, upper if owner else upper | {(name, 0)}),
-        ]
+        below = self._narrowed(name, low, cut, lower | {(name, 1)} if owner else lower)
+        return [below, self._narrowed(name, cut, high, upper if owner else upper | {(name, 0)})]
 
     def face(self, name: str, side: int) -> list["Goal"]:
         """The goal on one face, unless a neighbour answers for it."""

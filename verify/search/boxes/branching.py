@@ -8,9 +8,10 @@ from fractions import Fraction
 
 from flint import arb
 
-from verify.kernel.boxes.checker import Rejected, RuleUse, apply
+from verify.kernel.boxes.checker import RuleUse, apply
 from verify.kernel.boxes.goals import Box, Goal, Point, ranges_at
 from verify.kernel.constants import sign
+from verify.kernel.theorem import NotShown
 from verify.results import OnProgress, ignore_progress
 from verify.search.boxes.cuts import as_fraction
 from verify.search.boxes.newton import coordinates, lowest_point
@@ -109,7 +110,7 @@ def _search_by_groups(root: Goal, groups: list[set[str]]) -> list[RuleUse] | Non
     except Stuck as stuck:
         if stuck.out_of_time:
             raise
-    except (Rejected, _Tired):
+    except (NotShown, _Tired):
         pass
     return None
 

@@ -10,8 +10,9 @@ from typing import Any
 
 from verify.errors import InputError
 from verify.files.reading import read_start
-from verify.kernel.boxes.checker import Rejected, RuleUse, replay
+from verify.kernel.boxes.checker import RuleUse, replay
 from verify.kernel.boxes.problems import read_problem
+from verify.kernel.theorem import NotShown
 from verify.results import Judgement, OnProgress, Verdict, ignore_progress
 from verify.search.typed_input import as_seconds
 from verify.terms.deadline import OutOfTime, time_limit
@@ -71,7 +72,7 @@ def recheck(
             except InputError as error:
                 raise _no_certificate(origin, str(error)) from None
             pieces = replay(problem, proof, on_progress)
-    except Rejected as rejection:
+    except NotShown as rejection:
         return Recheck("fails", claim, box, str(rejection))
     except OutOfTime:
         return Recheck("undecided", claim, box, "time ran out")

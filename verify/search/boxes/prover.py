@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
-from verify.kernel.boxes.checker import Rejected, RuleUse, check_scope, replay
+from verify.kernel.boxes.checker import RuleUse, check_scope, replay
 from verify.kernel.boxes.goals import Box, Goal, Point
 from verify.kernel.boxes.problems import Problem
 from verify.kernel.constants import sign
+from verify.kernel.theorem import NotShown
 from verify.results import NOT_IN_JSON, Judgement, OnProgress, Verdict, ignore_progress
 from verify.search.boxes.branching import Stuck, search
 from verify.search.boxes.tactics import Refuted
@@ -46,7 +47,7 @@ def decide(
     """The verdict, and the checked proof if the claim holds. Call it inside a `time_limit`."""
     try:
         check_scope(problem)
-    except Rejected as rejection:
+    except NotShown as rejection:
         return _undecided(str(rejection), problem.box), []
     try:
         if witness := sample(problem, _FIRST_SAMPLES):
@@ -58,7 +59,7 @@ def decide(
         return settled.result, []
     except OutOfTime:
         return _undecided("time ran out", problem.box), []
-    except Rejected as rejection:
+    except NotShown as rejection:
         return _undecided(f"the checker rejected the proof found ({rejection})", problem.box), []
     reason = f"it is defined and true on the whole box, by a checked proof in {pieces:,} piece"
     return Certification("holds", None, reason + "s" * (pieces != 1)), proof

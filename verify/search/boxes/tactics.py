@@ -9,10 +9,11 @@ from functools import cached_property, lru_cache
 from flint import arb
 
 from verify.kernel.boxes.bounds import MAX_ORDER, hessian, is_convex, lowering_weights
-from verify.kernel.boxes.checker import MAX_BITS, Rejected, RuleUse, apply
+from verify.kernel.boxes.checker import MAX_BITS, RuleUse, apply
 from verify.kernel.boxes.goals import FIRST_BITS, Box, Goal, Point, ranges_at
 from verify.kernel.constants import sign
 from verify.kernel.expansion import vanishes
+from verify.kernel.theorem import NotShown
 from verify.search.boxes.cuts import as_fraction, cut_between, simplest_between
 from verify.search.boxes.newton import coordinates, lowest_point
 from verify.search.printing import show
@@ -97,7 +98,7 @@ class Tactician:
                     return choice
                 try:
                     return Move([choice], apply(self.goal, choice))
-                except Rejected:
+                except NotShown:
                     continue
         return None
 
@@ -263,7 +264,7 @@ class Tactician:
         try:
             lemma, *others = apply(self.goal, step)
             proof = self._prove_at_once(lemma)
-        except (Rejected, Refuted):
+        except (NotShown, Refuted):
             proof = None
         if proof:
             yield Move([step, *proof], others)
