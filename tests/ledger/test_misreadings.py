@@ -45,6 +45,16 @@ def terms_past_the_end_of_a_sum(proof):
     proof.conclude(Ne(x, 7))
 
 
+def base_of_a_whole_power_in_an_identity(proof):
+    proof.conclude(equal(x**n * A, abs(x) ** n * A))
+
+
+def matrices_equal_only_in_floats(proof):
+    nearly = equal(A, A + matrices.eye(2) / 10**30)
+    proof.assume(nearly)
+    proof.conclude(nearly)
+
+
 def call_in_text(proof):
     proof.assume(f(0) >= 0)
     proof.conclude("f(x + y) = f(x) + f(y)")
@@ -89,6 +99,8 @@ def entry_past_the_end(proof):
         domain_of_a_branch_at_every_step,
         base_of_a_whole_power,
         terms_past_the_end_of_a_sum,
+        base_of_a_whole_power_in_an_identity,
+        matrices_equal_only_in_floats,
         call_in_text,
         index_in_text,
         matrices_in_text,
@@ -115,6 +127,12 @@ def obtained_value(proof):
     proof.conclude(exp(y) > 1)
 
 
+def check_before_its_assumption(proof):
+    proof.cross_check(equal(x * A, matrices.zeros(2, 2)))
+    proof.assume(Eq(x, 0))
+    proof.conclude(equal(x * A, matrices.zeros(2, 2)))
+
+
 def check_under_a_condition(proof):
     with proof.suppose(Eq(x, 0)):
         proof.cross_check(equal(x * A, matrices.zeros(2, 2)))
@@ -122,7 +140,14 @@ def check_under_a_condition(proof):
 
 
 @pytest.mark.parametrize(
-    "write_proof", [even_power, guarded_division, obtained_value, check_under_a_condition]
+    "write_proof",
+    [
+        even_power,
+        guarded_division,
+        obtained_value,
+        check_before_its_assumption,
+        check_under_a_condition,
+    ],
 )
 def test_what_a_reader_finds_true_does_not_fail(write_proof):
     assert outcome(write_proof).verdict == "undecided"

@@ -96,6 +96,10 @@ def undecided(claim: Claim, reason: str, seconds: float) -> ClaimResult:
 def _judged(claim: Claim, draft: Draft, outcomes: list[Outcome]) -> ClaimResult:
     """An exact counterexample comes before a failed test, and that before a proof."""
     refutations = [outcome for outcome in outcomes if outcome.witness is not None]
+    # A cross-check may have failed before an assumption was made that rules its point out.
+    early = [each for each in refutations if _ignores_assumptions(each, draft)]
+    draft.flaws += ["a cross-check fails before all is assumed: move it down"] * bool(early)
+    refutations = [each for each in refutations if each not in early]
     refutations.sort(key=lambda outcome: evidence_of(outcome.theorem.grounds) == "sampled")
     if not refutations and (draft.flaws or not outcomes):
         return undecided(claim, next(iter(draft.flaws), "the proof has no checked conclusion"), 0)
@@ -120,6 +124,11 @@ def _judged(claim: Claim, draft: Draft, outcomes: list[Outcome]) -> ClaimResult:
         formal=outcome.statement,
         proved=theorem,
     )
+
+
+def _ignores_assumptions(outcome: Outcome, draft: Draft) -> bool:
+    is_exact = evidence_of(outcome.theorem.grounds) != "sampled"
+    return is_exact and outcome.statement.assumptions != tuple(draft.assumptions)
 
 
 def _raised(claim: Claim, error: BaseException) -> str:

@@ -244,7 +244,10 @@ def _check_example(draft: Draft, statement: Statement, provisos: Sequence[Term])
             Step("example", text, "", "fails", detail="no run meets `always` at every step")
         )
         return hint
-    point = next(satisfying(formulas, hint, refuting=False), None)
+    # Floating point takes matrices for equal that differ in the thirtieth digit.
+    equations = all_of(*(f for f in formulas if f.op == "=" and f.args[0].shape and not along_runs))
+    points = satisfying(formulas, hint, refuting=False)
+    point = next((p for p in points if truth(substitute(equations, p)) is not False), None)
     if point is None and hint and all(symbol in hint for symbol in symbols_in(*formulas)):
         # What cannot be evaluated, such as a limit, may still be proved of the author's example.
         instance = all_of(*logic.obligations(hint), substitute(all_of(*formulas), hint))

@@ -7,6 +7,7 @@ from typing import Any
 from verify.kernel import logic
 from verify.kernel.theorem import NotShown, Theorem
 from verify.ledger.checks import Check, MatrixCheck
+from verify.ledger.domains import whole_powers
 from verify.ledger.draft import Draft
 from verify.ledger.records import Step
 from verify.ledger.values import as_symbol, exact_value
@@ -16,8 +17,8 @@ from verify.search.matching import Values
 from verify.search.prover import Prover
 from verify.terms.binding import substitute
 from verify.terms.definedness import defined
-from verify.terms.formulas import all_of, conjuncts, implies
-from verify.terms.term import Term, everywhere_in, rewrite, symbols_in
+from verify.terms.formulas import all_of, compare, conjuncts, implies
+from verify.terms.term import ZERO, Term, everywhere_in, rewrite, symbols_in
 
 Box = Mapping[Any, tuple[Any, Any]]
 
@@ -80,11 +81,13 @@ class Showing:
             self.draft.formula(statement),
             Prover(self.draft.knowledge, self.hints).quick,
         )
-        unshown = []
+        unshown: list[Term] = []
+        # A reader takes cⁿ as defined for c < 0, so that is no proviso, and must be shown.
+        bases = {compare(power.args[0], ">=", ZERO) for power in whole_powers(formula)}
         for condition in (c for part in conjuncts(formula) for c in defined(part)):
-            if (
-                not any(part.op == "run" for part in everywhere_in(condition))
-                and condition not in unshown
+            if not any(part.op == "run" for part in everywhere_in(condition)) and condition not in (
+                *unshown,
+                *bases,
             ):
                 try:
                     self.draft.knowledge.learn(quick.prove(condition))
