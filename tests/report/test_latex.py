@@ -62,6 +62,7 @@ def test_arithmetic_reads_as_the_value_that_it_has():
         (make("Phi", variable("alpha1")), r"\Phi\left(\alpha_{1}\right)"),
         (named("p_+", x + y) * z, "p_{+} z"),
         (named("x", y) + x, "x' + x"),
+        (named("eta_1", y) + variable("eta_1"), r"\eta_{1}' + \eta_{1}"),
         (formulas.negation(positive), r"\neg \left(x > 0\right)"),
         (
             formulas.all_of(formulas.any_of(positive, positive), positive),
@@ -97,6 +98,7 @@ SQUARE = matrices.product(matrices.transpose(v), v)
         analysis.at_point("continuous", x, make("abs", x), y),
         analysis.at_point("derivative", x, make("atan", x), y),
         analysis.gradient(v, SQUARE, v, order=2),
+        analysis.right_limit(variable("h", Sort(kind="positive")), A),
         analysis.mean(v, SQUARE, analysis.image(A, LAW)),
         analysis.normal_mean([x, y], make("max", x, y), "integrable"),
     ],

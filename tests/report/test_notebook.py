@@ -1,5 +1,6 @@
 import io
 import re
+from html import unescape
 
 import pytest
 from markdown_it import MarkdownIt
@@ -35,6 +36,20 @@ def test_neighbouring_selections_show_every_step_once():
 def test_a_selection_that_no_longer_fits_is_an_error(start, before, cause):
     with pytest.raises(InputError, match=cause):
         Walkthrough(example_claims.square).steps(start, before)
+
+
+def test_only_keeps_some_steps_under_their_own_numbers():
+    square = Walkthrough(example_claims.square)
+    assert numbers(square.steps(only=["conclude:", "case:"])) == [1, 3, 6]
+    with pytest.raises(InputError, match="begins with 'conclude:'"):
+        square.steps(before="case: x < 0", only=["case:", "conclude:"])
+
+
+def test_a_long_theorem_is_folded_and_whole():
+    lemma = Walkthrough("lemma5")
+    html = MarkdownIt().render(lemma._repr_markdown_())
+    folded = re.search("<summary><em>Theorem</em></summary>(.*?)</details>", html)
+    assert unescape(folded[1]) == lemma.result.theorem
 
 
 def test_an_unexpected_verdict_is_an_error_unless_asked_for():

@@ -1,5 +1,6 @@
 """Terms as LaTeX. It has a form for each operation that `terms.notation` writes as text."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -40,6 +41,7 @@ _FORMS = {
 _BINDERS = {
     "forall": (r"\forall #1 : \; #2", STATEMENT),
     "tends": (r"#2 \to #3 \text{ as } #1 \to \infty", STATEMENT),
+    "right limit": (r"\lim_{#1 \to 0^{+}} \left[#2\right]", FACTOR),
     "continuous": (r"\left(#1 \mapsto #2\right) \text{ is continuous at } #3", RELATION),
     "differentiable": (r"\left(#1 \mapsto #2\right) \text{ is differentiable at } #3", RELATION),
     "derivative": (r"\left(#1 \mapsto #2\right)^{\prime}\left(#3\right)", FACTOR),
@@ -239,7 +241,11 @@ def _grouped(base: str) -> str:
 
 
 def _called(name: str, arguments: Sequence[_Piece]) -> _Piece:
-    return _Piece(rf"{name}\left({_listed(arguments)}\right)" if arguments else name, ATOM)
+    if not arguments:
+        return _Piece(name, ATOM)
+    # In italics, ReLU would read as a product of four letters.
+    name = re.sub(r"^[A-Za-z]{2,}", r"\\operatorname{\g<0>}", name)
+    return _Piece(rf"{name}\left({_listed(arguments)}\right)", ATOM)
 
 
 def _listed(pieces: Iterable[_Piece]) -> str:
@@ -260,4 +266,5 @@ def _words(text: str) -> str:
 @lru_cache(maxsize=4096)
 def _symbol(name: str) -> str:
     """`alpha1` is α₁, and a name may be LaTeX itself."""
-    return str(sympy.latex(sympy.Symbol(name)))
+    stem = name.rstrip("'") or name
+    return str(sympy.latex(sympy.Symbol(stem))) + name[len(stem) :]

@@ -2,8 +2,9 @@
 
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING
 
 from verify.errors import InputError
@@ -21,6 +22,8 @@ PICTURE_DPI = 90
 PICTURE_COLOURS = 256
 # Of LaTeX. The parts of a conjunction share a line if they are shorter than this together.
 LONGEST_SHARED_LINE = 160
+# A longer theorem or list of axioms is folded until the reader opens it.
+LONGEST_UNFOLDED = 200
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&|~#!$]")
 # What would end the formula early, or start a tag.
@@ -73,7 +76,7 @@ class Walkthrough:
         if isinstance(declared, Claim):
             self.result = Runner(Ledger([declared], builtin_ledger)).result(declared.id)
         else:
-            self.result = Runner(builtin_ledger()).result(str(claim))
+            self.result = _builtin_runner().result(str(claim))
         result = self.result
         if strict and not result.as_expected:
             raise AssertionError(f"{result.id}: {result.verdict}: {result.reason}")
@@ -84,28 +87,46 @@ class Walkthrough:
     def __repr__(self) -> str:
         return f"<{self.result.id}: {self.result.verdict}>"
 
-    def steps(self, start: str | None = None, before: str | None = None) -> Markdown:
+    def steps(
+        self, start: str | None = None, before: str | None = None, only: Sequence[str] = ()
+    ) -> Markdown:
         """The steps from one up to another. Each is named by how `rotaverify prove ID` begins it.
 
         A name must fit exactly one step, so a changed proof raises and never shifts the selection.
+        `only` keeps the steps that begin in one of its ways, each of which must fit some step.
         """
         first = 0 if start is None else self._place(start)
         end = len(self.result.steps) if before is None else self._place(before)
         if first >= end:
             raise InputError(f"{self.result.id} has no steps from {start!r} up to {before!r}")
-        chosen = enumerate(rows_of(self.result)[first:end], start=first + 1)
-        return Markdown("\n\n".join(_step(number, row) for number, row in chosen))
+        chosen: set[int] = set()
+        for name in only or [""]:
+            places = [place for place in self._places(name) if first <= place < end]
+            if not places:
+                raise InputError(f"none of these steps of {self.result.id} begins with {name!r}")
+            chosen.update(places)
+        rows = rows_of(self.result)
+        return Markdown("\n\n".join(_step(place + 1, rows[place]) for place in sorted(chosen)))
 
     def conclusion(self) -> Markdown:
         rows = (row for row in rows_of(self.result) if row.is_conclusion)
         return Markdown("\n\n".join(line for row in rows for line in _lines(row)))
 
-    def _place(self, name: str) -> int:
+    def _places(self, name: str) -> list[int]:
         lines = (f"{step.kind}: {step.text}" for step in self.result.steps)
-        places = [place for place, line in enumerate(lines) if line.startswith(name)]
+        return [place for place, line in enumerate(lines) if line.startswith(name)]
+
+    def _place(self, name: str) -> int:
+        places = self._places(name)
         if len(places) != 1:
             raise InputError(f"{len(places)} steps of {self.result.id} begin with {name!r}, not 1")
         return places[0]
+
+
+@cache
+def _builtin_runner() -> Runner:
+    """One for all cells, so that a lemma under several claims is checked once."""
+    return Runner(builtin_ledger())
 
 
 def _summary(result: ClaimResult) -> str:
@@ -114,7 +135,7 @@ def _summary(result: ClaimResult) -> str:
     verdict = f"{MARKS[result.verdict]} **{result.verdict}**{evidence}"
     parts = [f"**{_text(result.id)}**{source}: {verdict}", _text(result.statement)]
     if result.theorem:
-        parts.append(f"*Theorem:* {_text(result.theorem)}")
+        parts.append(_folded("Theorem", result.theorem))
     if result.verdict != "holds":
         parts.append(f"*Why:* {_text(result.reason)}")
     if result.witness:
@@ -124,11 +145,17 @@ def _summary(result: ClaimResult) -> str:
     if result.claims_used:
         parts.append(f"*Rests on:* {_text(', '.join(result.claims_used))}")
     if result.axioms:
-        parts.append(f"*Axioms:* {_text('; '.join(result.axioms))}")
+        parts.append(_folded("Axioms", "; ".join(result.axioms)))
     for gap in result.unchecked:
         place = f" (in {gap.claim})" * (gap.claim != result.id)
         parts.append(f"*Checked by no machine:* {_text(gap.text + place)}")
     return "\n>\n".join(f"> {part}" for part in parts)
+
+
+def _folded(title: str, text: str) -> str:
+    if len(text) <= LONGEST_UNFOLDED:
+        return f"*{title}:* {_text(text)}"
+    return f"<details><summary><em>{title}</em></summary>{_text(text)}</details>"
 
 
 def _step(number: int, row: Row) -> str:
