@@ -105,9 +105,9 @@ def notes_on(label: str, results: dict[str, GroupResult]) -> list[str]:
         notes = [f"{name}={value} was not reached" for name, value in result.not_reached.items()]
         if depends_on_shape(result):
             failing = [named(shape) for shape, found in result.shapes.items() if found == "fails"]
-            notes.append(f"it fails only at {', '.join(failing)}")
+            notes.append(f"its trials fail only at {', '.join(failing)}")
         elif not result.holds and result.verdict != "fails":
-            notes.append(result.cause)
+            notes.append(result.cause.replace("your model", "the LoRA layer"))
         for note in notes:
             columns_by_note.setdefault(note, []).append(column)
     return [
