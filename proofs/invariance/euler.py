@@ -10,7 +10,8 @@ back = matrices.inverse(A)
 
 
 def euler_step(state: Matrix, rate: Matrix) -> Matrix:
-    return state + alpha * rate
+    step: Matrix = alpha * rate
+    return state + step
 
 
 @claim("euler", source="The essay")

@@ -118,12 +118,6 @@ def name_field(proof: Proof, angle: Expr = gamma) -> list[Symbol]:
     return _name_entries(proof, "h", field_at(angle, weights), "the derived field h")
 
 
-def name_gradient(proof: Proof) -> list[Symbol]:
-    """g₁ and g₂: the derived gradient of one neuron, with μ = Sσ."""
-    gradient = derivation.gradient().applyfunc(derivation.in_terms_of_snr)
-    return _name_entries(proof, "g", gradient, "the derived gradient")
-
-
 def name_unturned_field(proof: Proof, letter: str, w: Matrix, where: str) -> list[Symbol]:
     return _name_entries(proof, letter, field_at(sympy.S.Zero, w), f"h at angle 0, at {where}")
 

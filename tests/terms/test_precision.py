@@ -8,10 +8,10 @@ import pytest
 from flint import ctx
 
 import verify
+from verify.deadline import OutOfTime, time_limit
 from verify.mixture.grid import check_grid
 from verify.mixture.grid_axes import parse_axis
 from verify.mixture.region import region
-from verify.terms.deadline import OutOfTime, time_limit
 from verify.terms.precision import precision
 
 

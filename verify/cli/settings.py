@@ -10,7 +10,7 @@ from verify.errors import InputError
 
 _WORDS = {"true": True, "false": False, "none": None, "null": None, "inf": math.inf}
 _NAME = re.compile(r"(?!pi-)[A-Za-z_][\w-]*|.+:[A-Za-z_][\w.]*", re.ASCII)
-_WHOLE_NUMBER = re.compile(r"[-+]?\d{1,18}", re.ASCII)
+_WHOLE_NUMBER = re.compile(r"[-+]?\d{1,30}", re.ASCII)
 _PLAIN_NUMBER = re.compile(r"[-+]?\d{1,20}(\.\d{1,20})?(e[-+]?\d\d?)?", re.ASCII)
 
 

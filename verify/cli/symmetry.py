@@ -6,15 +6,15 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from verify.cli.options import PICTURE_FILE, json_option, set_option, split_assignments
-from verify.cli.settings import parse_float
+from verify.cli.options import PICTURE_FILE, json_option, set_option
+from verify.cli.settings import parse_settings
 from verify.cli.terminal import print_json, print_table, progress, say
 from verify.errors import InputError
 
@@ -23,11 +23,6 @@ if TYPE_CHECKING:
 
 EXIT_STATUS = {"holds": 0, "holds-to-precision": 0, "fails": 1, "unstable": 3, "vacuous": 3}
 FULL_TABLE_WIDTH = 80
-
-_WORDS = {"true": True, "false": False, "none": None, "null": None, "inf": float("inf")}
-_NAME = re.compile(r"[A-Za-z_][\w-]*|.+:[A-Za-z_][\w.]*", re.ASCII)
-_WHOLE_NUMBER = re.compile(r"[+-]?\d{1,30}", re.ASCII)
-_DECIMAL = re.compile(r"[+-]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})(e[+-]?\d{1,2})?", re.ASCII)
 
 
 @click.command("symmetry")
@@ -97,7 +92,7 @@ def command(
         ]
         return shlex.join([*words, "--group", group, "--replay", code])
 
-    settings, sides = _parse_settings(assignments), _parse_shape(shape)
+    settings, sides = parse_settings(assignments), _parse_shape(shape)
     with progress("Testing symmetries") as advance, _printing_to_standard_error():
         network = None if model is None else model_in_file(model)
         chosen = {text: _parse_group(text) for text in groups}
@@ -186,32 +181,6 @@ def _parse_shape(text: str | None) -> tuple[int, ...] | None:
     if not all(re.fullmatch(r"\d{1,9}", side) for side in sides):
         raise InputError(f"--shape takes sides such as 64, 4x10 or 8x4x3x3, not {text!r}")
     return tuple(map(int, sides))
-
-
-def _parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
-    """Real optimizers also take None, tuples such as 0.9,0.99 and names of other optimizers."""
-    settings: dict[str, Any] = {}
-    for key, text in split_assignments(assignments).items():
-        if "," not in text:
-            settings[key] = _parse_value(text, key)
-            continue
-        inside = text[1:-1] if text[0] + text[-1] in ("()", "[]") else text
-        items = inside.strip().removesuffix(",").split(",")
-        settings[key] = tuple(_parse_value(item.strip(), key) for item in items)
-    return settings
-
-
-def _parse_value(text: str, key: str) -> Any:
-    if text.lower() in _WORDS:
-        return _WORDS[text.lower()]
-    if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
-        return text[1:-1]
-    if _NAME.fullmatch(text) and text.lower() not in ("pi", "nan"):
-        return text
-    if _WHOLE_NUMBER.fullmatch(text):
-        return int(text)
-    # The exact parser gives the same float, but has to import SymPy.
-    return float(text) if _DECIMAL.fullmatch(text) else parse_float(text, key)
 
 
 @contextmanager

@@ -78,11 +78,9 @@ def check_constants(reader: Reader, term: Term) -> None:
             if part.variables:
                 continue
             # Arb gives up on exp of a huge number, so look at the argument too.
-            overflows = part.op in ("exp", "sinh", "cosh") and _is_huge_exponent(part, known)
-            if overflows or magnitude(evaluate(part, known))[0] > LARGEST:
+            if part.op in ("exp", "sinh", "cosh"):
+                argument = known[part.args[0]]
+                if (argument if part.op == "exp" else magnitude(argument))[0] > 3 * MAX_DIGITS:
+                    raise reader.error_in(part, TOO_LARGE)
+            if magnitude(evaluate(part, known))[0] > LARGEST:
                 raise reader.error_in(part, TOO_LARGE)
-
-
-def _is_huge_exponent(part: Term, known: dict[Term, Interval]) -> bool:
-    argument = known[part.args[0]]
-    return bool((argument if part.op == "exp" else magnitude(argument))[0] > 3 * MAX_DIGITS)

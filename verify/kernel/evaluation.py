@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from verify.deadline import check_time
 from verify.kernel.algebra import OPAQUE
 from verify.kernel.arithmetic import Exact, NoValueError, Symbolic
 from verify.kernel.calculus import take_limit
@@ -19,7 +20,6 @@ from verify.kernel.theorem import CERTIFIED, NotShown, Theorem, _derived, requir
 from verify.terms import matrices
 from verify.terms.analysis import updates_and_starts
 from verify.terms.binding import applied, function_of
-from verify.terms.deadline import check_time
 from verify.terms.definedness import operations_defined
 from verify.terms.derivatives import KINKS, derivative
 from verify.terms.formulas import RELATIONS, all_of, compare, equation, for_all

@@ -13,9 +13,9 @@ from functools import lru_cache, reduce
 
 from flint import arb, fmpz
 
+from verify.deadline import TooHard, check_time
 from verify.kernel import constants
 from verify.terms.arithmetic import EVERYTHING, Interval, from_ball, magnitude, rational_ball
-from verify.terms.deadline import TooHard, check_time
 from verify.terms.functions import FUNCTIONS, conditions, is_elementary, needs
 from verify.terms.intervals import evaluate, to_ball
 from verify.terms.precision import precision

@@ -7,10 +7,9 @@ from verify.kernel.algebra import OPAQUE
 from verify.kernel.boxes import checker, problems
 from verify.kernel.constants import first_unmet
 from verify.kernel.theorem import CERTIFIED, Theorem, _derived, require
-from verify.terms.binding import substitute
 from verify.terms.definedness import defined
 from verify.terms.formulas import all_of, compare
-from verify.terms.term import Term, free, steps, unnamed, variable
+from verify.terms.term import Term, free, steps, unnamed
 
 Ranges = Mapping[Term, tuple[Term, Term]]
 
@@ -18,17 +17,15 @@ Ranges = Mapping[Term, tuple[Term, Term]]
 def box_problem(formula: Term, ranges: Ranges) -> problems.Problem:
     """The inequality as the checker takes it."""
     require(formula.op in ("<", "<=", ">", ">="), "a box takes an inequality")
-    plain = {symbol: variable(symbol.value) for symbol in ranges}
-    require(len({*plain.values()}) == len(plain), "two variables have the same name")
-    require(free(formula) <= set(plain), "a variable has no range")
-    sides = [unnamed(substitute(side, plain)) for side in formula.args]
+    names = [symbol.value for symbol in ranges]
+    require(len({*names}) == len(names), "two variables have the same name")
+    require(free(formula) <= set(ranges), "a variable has no range")
+    sides = [unnamed(side) for side in formula.args]
     ends = [unnamed(end) for pair in ranges.values() for end in pair]
     parts = (part for term in (*sides, *ends) for part in steps(term))
     require(not any(part in OPAQUE for part in parts), "it is not elementary")
     require(not any(end.variables or first_unmet(end) for end in ends), "an end is no real number")
-    lows, highs = ends[::2], ends[1::2]
-    names = [symbol.value for symbol in ranges]
-    box = dict(zip(names, map(problems.ordered_ends, names, lows, highs), strict=True))
+    box = dict(zip(names, map(problems.ordered_ends, names, ends[::2], ends[1::2]), strict=True))
     return problems.compare(sides[0], formula.op, sides[1], box)
 
 

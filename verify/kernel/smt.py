@@ -9,9 +9,9 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
+from verify.deadline import check_time, seconds_left
 from verify.kernel.theorem import NotShown, Theorem, _derived
 from verify.terms import formulas
-from verify.terms.deadline import check_time, seconds_left
 from verify.terms.formulas import compare, declared_sort, equation, implies, negation
 from verify.terms.polynomials import canonical
 from verify.terms.term import ONE, ZERO, Term, bottom_up, height, number

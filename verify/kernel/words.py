@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import reduce
 
+from verify.deadline import check_time
 from verify.kernel.algebra import is_zero
 from verify.kernel.theorem import require
 from verify.terms import matrices
-from verify.terms.deadline import check_time
 from verify.terms.polynomials import canonical
 from verify.terms.term import ONE, ZERO, Term, digest, steps
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from verify.deadline import time_limit
 from verify.errors import InputError
 from verify.kernel import logic
 from verify.kernel.boxes.problems import read_problem
@@ -15,7 +16,6 @@ from verify.search.box_steps import Refuted, proved_on_box
 from verify.search.boxes.api import DEFAULT_TIMEOUT
 from verify.search.to_sympy import held
 from verify.search.typed_input import ends_as_text
-from verify.terms.deadline import time_limit
 from verify.terms.formulas import all_of, compare, conjuncts, equation, implies, negation, prose
 from verify.terms.grammar import read
 from verify.terms.matrices import common_shape

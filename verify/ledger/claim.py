@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from traceback import walk_tb
 
+from verify.deadline import OutOfTime, time_limit
 from verify.errors import InputError
 from verify.kernel.logic import resting_on
 from verify.kernel.theorem import CERTIFIED
@@ -15,7 +16,6 @@ from verify.ledger.draft import Draft
 from verify.ledger.proof import Proof
 from verify.ledger.records import ClaimResult, Unchecked, evidence_of
 from verify.results import Verdict
-from verify.terms.deadline import OutOfTime, time_limit
 
 LONGEST_CHECK = 120
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from multiprocessing.connection import wait
 
+from verify.deadline import time_limit
 from verify.ledger.claim import Claim, check_claim, undecided
 from verify.ledger.equality import misused_equality
 from verify.ledger.ledger import Ledger
@@ -16,7 +17,6 @@ from verify.ledger.second_solver import confirmed, require_cvc5
 from verify.ledger.worker import CheckClaim, Worker, can_serve
 from verify.results import OnProgress, ignore_progress
 from verify.search.typed_input import as_seconds
-from verify.terms.deadline import time_limit
 
 DEFAULT_TIMEOUT = 120.0
 # For a process to start and load the claims, which is not the claim's own time.

@@ -15,8 +15,8 @@ from verify.ledger.values import (
     for_author,
 )
 from verify.terms import analysis, formulas
-from verify.terms.binding import abbreviated, fresh_name, function_of, function_symbol, substitute
-from verify.terms.term import ZERO, Term, plain_sort, variable
+from verify.terms.binding import applied, fresh_name, function_of, function_symbol, substitute
+from verify.terms.term import ZERO, Term, named, plain_sort, variable
 
 # The step of a run, from 0.
 time = for_author(analysis.TIME)
@@ -53,7 +53,12 @@ def function(name: str, **assumptions: bool) -> Function:
 def define(name: str, symbols: Any, value: Any) -> Callable[..., Any]:
     """The value as a function of the symbols, which is printed as name(…)."""
     meaning = function_of(as_symbols(symbols), as_term(value))
-    return lambda *arguments: for_author(abbreviated(name, meaning, *map(as_term, arguments)))
+
+    def abbreviated(*arguments: Any) -> Any:
+        at = [as_term(argument) for argument in arguments]
+        return for_author(named(name, applied(meaning, *at), meaning, *at))
+
+    return abbreviated
 
 
 def put(value: Any, values: Mapping[Any, Any]) -> Any:

@@ -3,7 +3,7 @@
 As the weight turns, g moves along the weight's normal at a speed k. In the first quadrant k has
 exactly one zero, the cusp, at a weight (v, 1) with 0 < v ≤ 1. By symmetry there are four cusps,
 and they are the corners of a rectangle that contains every value of g. docs/feasibility.md has
-the proof, and the claim `one-cusp` checks that there is one zero.
+the proof, and the claim `one-cusp` checks the one zero and the rectangle.
 """
 
 import math

@@ -4,12 +4,12 @@ from functools import lru_cache
 
 import sympy
 
+from verify.deadline import TooHard
 from verify.errors import InputError
 from verify.kernel.constants import PRECISIONS, first_unmet, read_constant, sign
 from verify.search.precision import mpmath_precision
 from verify.search.sympy_forms import simplified
 from verify.search.typed_input import as_text
-from verify.terms.deadline import TooHard
 from verify.terms.door import from_sympy
 from verify.terms.grammar import TOO_LARGE, Source
 from verify.terms.intervals import evaluate, is_bounded, magnitude

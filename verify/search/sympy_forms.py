@@ -10,11 +10,11 @@ from types import FrameType
 import sympy
 from flint import arb
 
+from verify.deadline import TooHard, check_time, seconds_left
 from verify.errors import InputError
 from verify.kernel import constants
 from verify.search.precision import mpmath_precision
 from verify.search.to_sympy import to_sympy
-from verify.terms.deadline import TooHard, check_time, seconds_left
 from verify.terms.door import MOST_BITS, from_sympy
 from verify.terms.intervals import Interval, evaluate, is_bounded, magnitude
 from verify.terms.precision import precision

@@ -7,10 +7,10 @@ from typing import Any
 
 import sympy
 
+from verify.deadline import TooHard
 from verify.kernel import constants
 from verify.search import normal
 from verify.search.precision import mpmath_precision
-from verify.terms.deadline import TooHard
 from verify.terms.derivatives import KINKS, switch
 from verify.terms.door import Held
 from verify.terms.functions import is_elementary

@@ -39,11 +39,6 @@ def applied(function: Term, *arguments: Term) -> Term:
     return make("call", function, *arguments, sort=sort)
 
 
-def abbreviated(name: str, function: Term, *arguments: Term) -> Term:
-    """A lambda's body at the arguments, printed as name(arguments)."""
-    return terms.named(name, applied(function, *arguments), function, *arguments)
-
-
 def function_symbol(name: str, sort: Sort) -> Term:
     """Any function with values of that sort."""
     return make("function", value=name, sort=sort)

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from verify.terms.deadline import check_time
+from verify.deadline import check_time
 from verify.terms.functions import FUNCTIONS, is_elementary
 from verify.terms.term import ONE, ZERO, Term, make, number, rewrite, steps
 

@@ -35,11 +35,6 @@ class Held(sympy.Dummy):  # type: ignore[misc]
 
 def from_sympy(expr: Any) -> Term:
     """An exact real expression, or a formula about such expressions."""
-    if isinstance(expr, bool | BooleanAtom):
-        raise InputError(
-            f"a statement became {expr} before the checker saw it: write equations as "
-            "Eq(a, b), and pass evaluate=False to Eq, Ge, Gt, Le or Lt if SymPy decides it early"
-        )
     try:
         # Strictly, or text would be run as Python.
         expression = sympy.sympify(expr, strict=True)
@@ -49,6 +44,11 @@ def from_sympy(expr: Any) -> Term:
 
 
 def _convert(expr: Any) -> Term:
+    if isinstance(expr, BooleanAtom):
+        raise InputError(
+            f"a statement became {expr} before the checker saw it: write equations as "
+            "Eq(a, b), and pass evaluate=False to Eq, Ge, Gt, Le or Lt if SymPy decides it early"
+        )
     if isinstance(expr, Held):
         return expr.term
     if isinstance(expr, sympy.Symbol):
@@ -63,8 +63,6 @@ def _convert(expr: Any) -> Term:
         return number(value)
     if expr in (sympy.pi, sympy.E):
         return PI if expr == sympy.pi else make("exp", ONE)
-    if isinstance(expr, BooleanAtom):
-        return from_sympy(expr)
     if type(expr) in (*_CONNECTIVES, sympy.Equivalent):
         parts = _all_of_sort(expr, FORMULA.base)
         if isinstance(expr, sympy.Equivalent):

@@ -5,9 +5,9 @@ from itertools import filterfalse
 
 from flint import arb
 
+from verify.deadline import check_time
 from verify.terms import arithmetic
 from verify.terms.arithmetic import EVERYTHING, Enclosure, Interval, is_bounded, magnitude, to_ball
-from verify.terms.deadline import check_time
 from verify.terms.functions import FUNCTIONS
 from verify.terms.precision import current_bits
 from verify.terms.term import Term, steps

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache, reduce
 
-from verify.terms.deadline import check_time
+from verify.deadline import check_time
 from verify.terms.term import ZERO, Term, Where, digest, make, number, rebuilt, steps, variable
 
 # An atom is a canonical real term that is no sum or product.

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 from flint import ctx
 
-from verify.terms.deadline import check_time
+from verify.deadline import check_time
 
 _lock = threading.RLock()
 

@@ -12,10 +12,10 @@ from itertools import product
 
 from flint import arb, arb_series
 
+from verify.deadline import check_time
 from verify.kernel.boxes.goals import Goal, Point, enclosure, ranges_at
 from verify.kernel.constants import sign
 from verify.terms.arithmetic import NOTHING_BUT_ZERO, Interval, add, mul, sub
-from verify.terms.deadline import check_time
 from verify.terms.functions import FUNCTIONS, needs
 from verify.terms.intervals import evaluate, is_bounded, magnitude, to_ball
 from verify.terms.precision import precision

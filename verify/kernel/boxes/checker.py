@@ -11,6 +11,7 @@ from typing import Any
 
 from flint import arb
 
+from verify.deadline import check_time
 from verify.errors import InputError
 from verify.kernel.boxes import bounds
 from verify.kernel.boxes.goals import FIRST_BITS, Goal, enclosure
@@ -18,7 +19,6 @@ from verify.kernel.boxes.problems import Problem
 from verify.kernel.constants import check_constants, read_constant, sign
 from verify.kernel.expansion import vanishes
 from verify.kernel.theorem import NotShown, require
-from verify.terms.deadline import check_time
 from verify.terms.derivatives import choose_branches, derivative, kinks
 from verify.terms.functions import FUNCTIONS, conditions, is_elementary
 from verify.terms.grammar import Reader, Source

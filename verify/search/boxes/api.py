@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from verify.deadline import OutOfTime, time_limit
 from verify.kernel.boxes.problems import read_problem
 from verify.results import OnProgress, ignore_progress
 from verify.search.boxes.certificates import certificate_text
 from verify.search.boxes.prover import Certification, decide
 from verify.search.typed_input import as_seconds, ends_as_text
-from verify.terms.deadline import OutOfTime, time_limit
 
 DEFAULT_TIMEOUT = 60
 

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from flint import arb
 
+from verify.deadline import OutOfTime
 from verify.kernel.boxes.checker import RuleUse, apply
 from verify.kernel.boxes.goals import Box, Goal, Point, ranges_at
 from verify.kernel.constants import sign
@@ -17,7 +18,6 @@ from verify.search.boxes.cuts import as_fraction
 from verify.search.boxes.newton import coordinates, lowest_point
 from verify.search.boxes.tactics import Memory, Refuted, Tactician
 from verify.search.printing import show
-from verify.terms.deadline import OutOfTime
 from verify.terms.intervals import evaluate
 from verify.terms.precision import precision
 from verify.terms.term import number, plug_in

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from verify.deadline import OutOfTime, time_limit
 from verify.errors import InputError
 from verify.files.reading import read_start
 from verify.kernel.boxes.checker import RuleUse, replay
@@ -15,7 +16,6 @@ from verify.kernel.boxes.problems import read_problem
 from verify.kernel.theorem import NotShown
 from verify.results import Judgement, OnProgress, Verdict, ignore_progress
 from verify.search.typed_input import as_seconds
-from verify.terms.deadline import OutOfTime, time_limit
 
 FORMAT = 1
 MAX_BYTES = 64 * 2**20

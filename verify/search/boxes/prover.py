@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
+from verify.deadline import OutOfTime
 from verify.kernel.boxes.checker import RuleUse, check_scope, replay
 from verify.kernel.boxes.goals import Box, Goal, Point
 from verify.kernel.boxes.problems import Problem
@@ -14,7 +15,6 @@ from verify.search.boxes.branching import Stuck, search
 from verify.search.boxes.tactics import Refuted
 from verify.search.boxes.witnesses import Counterexample, confirm, sample, tidied, zero_between
 from verify.search.printing import show
-from verify.terms.deadline import OutOfTime
 from verify.terms.functions import Condition, conditions
 from verify.terms.term import Term, plug_in
 
