@@ -64,7 +64,7 @@ def _scaled(a: Sum, factor: int | Fraction) -> Sum:
 
 
 def _single(atom: int, exponent: int | Fraction = 1) -> Sum:
-    return {((atom, exponent),): Fraction(1)}
+    return {((atom, exponent.numerator if exponent.denominator == 1 else exponent),): _1}
 
 
 class Expansion:

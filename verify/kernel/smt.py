@@ -7,6 +7,7 @@ is said of an unknown is true of its part, so what follows in the abstraction fo
 import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from verify.deadline import check_time, seconds_left
@@ -130,8 +131,7 @@ def by_smt(
     meanings = [each for part in opened for each in meaning(part)]
     asserted = [*meanings, *(premise.conclusion for premise in premises), negation(goal)]
     query, _ = script(asserted, integers=engine == "smt")
-    answer, _ = ask(query, engine, effort)
-    if answer != "unsat":
+    if (answer := _answer(query, engine, effort)) != "unsat":
         raise HasModel if answer == "sat" else NotShown("Z3 gave up")
     return _derived("Z3", goal, *premises, query=query)
 
@@ -171,3 +171,6 @@ def ask(query: str, engine: Engine, effort: int) -> tuple[str, Any]:
     answer = str(solver.check())
     check_time()
     return answer, solver
+
+
+_answer = lru_cache(maxsize=4096)(lambda *question: ask(*question)[0])

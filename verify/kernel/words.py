@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 
 from verify.deadline import check_time
 from verify.kernel.algebra import is_zero
@@ -74,6 +74,7 @@ def _collected(shape: Shape, summands: Iterable[tuple[Word, Term]]) -> Combinati
     return Combination(shape, {word: total for word, total in tidy.items() if total is not ZERO})
 
 
+@lru_cache(maxsize=4096)
 def _tidy(coefficient: Term) -> Term:
     if any(part.op in ("inv", "sqrt", "pow") for part in steps(coefficient)):
         return next((x for x in (ZERO, ONE, -ONE) if is_zero(coefficient - x)), coefficient)

@@ -138,9 +138,12 @@ class Draft:
         """That a run is defined at all times may have to wait for an induction."""
         for condition in defined(term):
             if along_runs or not _is_along_a_run(condition):
-                complaint = f"it may be undefined: {written(condition)} was not shown"
-                if condition not in self.knowledge.theorems:
-                    self.knowledge.learn(self.prove(condition, hints, complaint))
+                try:
+                    if condition not in self.knowledge.theorems:
+                        self.knowledge.learn(Prover(self.knowledge, hints).prove(condition))
+                except NotShown:
+                    complaint = f"it may be undefined: {written(condition)} was not shown"
+                    raise NotShown(complaint) from None
 
     def attempt(self, step: Step, derive: Callable[[], Theorem]) -> Step:
         """Record the step, and know its theorem if the kernel accepts one."""

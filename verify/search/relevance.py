@@ -7,10 +7,11 @@ from itertools import permutations
 
 from verify.kernel import logic
 from verify.kernel.axioms import AXIOMS, Axiom, by_axiom
-from verify.kernel.smt import Engine, HasModel, abstraction, by_smt, meaning
+from verify.kernel.smt import Engine, HasModel, abstraction, meaning
 from verify.kernel.theorem import NotShown, Theorem
 from verify.search.knowledge import split
 from verify.search.matching import parts_of
+from verify.search.screening import by_screened_smt
 from verify.terms.derivatives import KINKS
 from verify.terms.formulas import declared_sort
 from verify.terms.functions import FUNCTIONS
@@ -93,8 +94,8 @@ def at_face_value(
         unknowns.opened(core),
     )
     with suppress(NotShown):
-        return by_smt(goal, [*near, *cited], opened, "nlsat", EFFORTS[0])
-    return by_smt(goal, [*others, *cited], opened, "smt", EFFORTS[0])
+        return by_screened_smt(goal, [*near, *cited], opened, "nlsat", EFFORTS[0])
+    return by_screened_smt(goal, [*others, *cited], opened, "smt", EFFORTS[0])
 
 
 def by_relevance(
@@ -117,7 +118,7 @@ def by_relevance(
         for problem in list(remaining):
             for engine in ENGINES:
                 try:
-                    return by_smt(goal, *problem, engine, effort)
+                    return by_screened_smt(goal, *problem, engine, effort)
                 except HasModel:
                     if engine == "smt" or not problems[problem]:
                         # Every narrower problem has a model too.

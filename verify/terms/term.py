@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any, Literal, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
@@ -94,6 +94,7 @@ if hasattr(os, "register_at_fork"):
 _FOLDED = frozenset({"add", "sub", "neg", "mul", "inv", "abs", "sign", "power"})
 
 
+@lru_cache(maxsize=2**16)  # keeps recent terms alive, and with them what is known of each
 def make(op: str, *args: Term, value: Any = None, sort: Sort = REAL) -> Term:
     if op in _FOLDED and args[0].op == "number" and args[-1].op == "number":
         folded = _fold(op, value, *(arg.value for arg in args))
@@ -120,6 +121,7 @@ def _from_table(rows: list[tuple[str, list[int], Any, Sort]]) -> Term:
     return parts[-1]
 
 
+@lru_cache(maxsize=4096)
 def number(value: int | Fraction) -> Term:
     return make("number", value=Fraction(value))
 
@@ -162,16 +164,13 @@ def steps(term: Term, done: Container[Term] = ()) -> list[Term]:
     """
     order: list[Term] = []
     seen: set[Term] = set()
-    stack = [(term, False)]
+    stack: list[Any] = [term]
     while stack:
-        part, expanded = stack.pop()
-        if expanded:
-            order.append(part)
+        if (part := stack.pop()) is None:  # the part below has had its arguments
+            order.append(stack.pop())
         elif part not in seen and part not in done:
             seen.add(part)
-            stack.append((part, True))
-            for arg in reversed(part.args):
-                stack.append((arg, False))
+            stack += part, None, *part.args[::-1]
     return order
 
 
