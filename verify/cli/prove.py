@@ -1,5 +1,6 @@
 """`rotaverify prove`: check the ledger, or a user's own claims."""
 
+import gc
 import math
 import sys
 from collections import Counter
@@ -71,6 +72,8 @@ def command(
 
     Exits with 0 if every verdict is the expected one, so a known error of the paper is no failure.
     """
+    # Loading and checking claims makes millions of objects, and hardly any garbage with cycles.
+    gc.set_threshold(100_000)
     from joblib import cpu_count
 
     from verify.files.atomic import make_folder

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from multiprocessing.connection import wait
 
@@ -205,6 +205,9 @@ class _Crew:
     def _answer(self, job: _Job) -> None:
         assert job.question is not None
         if answer := self._schedule.ask(job.task, job.question):
+            if isinstance(answer, ClaimResult):
+                # A proof uses only the theorem, and the rest is slow to send.
+                answer = replace(answer, steps=(), queries=())
             job.worker.send(answer)
             job.question, job.deadline = None, time.monotonic() + job.seconds_left
 

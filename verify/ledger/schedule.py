@@ -3,7 +3,8 @@
 import dis
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from types import CodeType, FunctionType
+from typing import Any, NamedTuple
 
 from verify.errors import InputError
 from verify.ledger.claim import Claim
@@ -110,8 +111,29 @@ class Schedule:
 def _named_by(task: Task) -> Iterator[Task]:
     """The claims in calls such as `proof.use("id")`. A guess, which only affects the order."""
     code = getattr(task.claim.write_proof, "__code__", None)
+    if code and task.home.well_behaved:
+        # Built-in claims share helpers, and a wrong guess among them costs little.
+        texts = _texts_in(code, task.claim.write_proof.__globals__, set())
+        yield from (Task(task.home, t) for t in texts if t in task.home.claims and t != task.id)
+        return
     steps = (s for s in dis.get_instructions(code) if s.opname != "EXTENDED_ARG") if code else ()
     for method, argument in pairwise(steps):
         is_call = method.opname in ("LOAD_METHOD", "LOAD_ATTR") and method.argval in ("use", "cite")
         if is_call and argument.opname == "LOAD_CONST" and argument.argval in task.home.claims:
             yield Task(task.home, argument.argval)
+
+
+def _texts_in(value: object, names: dict[str, Any], seen: set[CodeType]) -> Iterator[str]:
+    """The strings in a function, and in the functions of its package that it names."""
+    match value:
+        case str():
+            yield value
+        case FunctionType() if hasattr(value, "__wrapped__"):
+            yield from _texts_in(value.__wrapped__, names, seen)
+        case FunctionType() if value.__globals__.get("__package__") == names.get("__package__"):
+            for each in (value.__code__, *(value.__defaults__ or ())):
+                yield from _texts_in(each, value.__globals__, seen)
+        case CodeType() if value not in seen:
+            seen.add(value)
+            for each in (*value.co_consts, *map(names.get, value.co_names)):
+                yield from _texts_in(each, names, seen)

@@ -43,11 +43,6 @@ def can_fork() -> bool:
     return sys.platform == "linux" and chosen in (None, "fork")
 
 
-def collect_seldom() -> None:
-    """Imports and proofs make millions of objects, and hardly any garbage with cycles."""
-    gc.set_threshold(100_000, 20, 20)
-
-
 def can_serve(ledger: Ledger) -> bool:
     """Whether another process can get at this ledger's claims."""
     may_have_children = not multiprocessing.current_process().daemon
@@ -142,7 +137,8 @@ def _serve(connection: Connection, load: Callable[[], Ledger], check: CheckClaim
     sys.stderr = _Forwarded(lambda text: send("stderr", text))
     # Collecting what was imported would find nothing, and copy the pages shared with the parent.
     gc.freeze()
-    collect_seldom()
+    # A proof makes millions of objects, and hardly any garbage with cycles.
+    gc.set_threshold(100_000)
     with suppress(EOFError, OSError):
         while True:
             place, claim_id = connection.recv()

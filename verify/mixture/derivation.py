@@ -144,7 +144,7 @@ def _collected(expression: Expr) -> Expr:
     calls = sorted(expression.atoms(Phi, phi), key=sympy.default_sort_key)
     names = [sympy.Dummy() for _ in calls]
     named = expression.xreplace(dict(zip(calls, names, strict=True)))
-    slopes = [sympy.expand(named.diff(name)) for name in names]
-    if sympy.expand(named - Matrix(slopes).dot(names)) != 0:
+    slopes = sympy.expand(named).as_coefficients_dict(*names)
+    if not set(slopes) <= set(names):
         raise ArithmeticError("the gradient is not linear in Φ and φ")
-    return Matrix(slopes).applyfunc(sympy.factor).dot(calls)
+    return Matrix([sympy.factor(slopes[name]) for name in names]).dot(calls)

@@ -1,7 +1,7 @@
 """The one door through which a SymPy expression becomes a term."""
 
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import product
 from typing import Any
 
@@ -115,6 +115,7 @@ def _raised(base: Term, exponent: Term) -> Term:
     return make("inv", base) if exponent is -ONE else base**exponent
 
 
+@lru_cache(maxsize=4096)
 def _variable(symbol: sympy.Symbol) -> Term:
     declared = _UNDERSTOOD.get(frozenset(symbol.assumptions0.items()))
     if declared is None:
