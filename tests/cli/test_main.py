@@ -57,9 +57,11 @@ def test_a_closed_pipe_is_not_a_verdict():
 def test_ctrl_c_is_not_a_verdict(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "unraisablehook", sys.unraisablehook)
     claims = tmp_path / "claims.py"
+    # A claim runs in a worker, and Ctrl-C goes to the command.
     claims.write_text(
-        "import signal\nfrom verify.claims import claim\n"
-        "@claim('slow')\ndef slow(proof):\n    signal.raise_signal(signal.SIGINT)\n"
+        "import os, signal, time\nfrom verify.claims import claim\n"
+        f"@claim('slow')\ndef slow(proof):\n    os.kill({os.getpid()}, signal.SIGINT)\n"
+        "    time.sleep(60)\n"
     )
     outcome = cli("prove", "--from", claims)
     assert (outcome.status, outcome.out, outcome.err) == (130, "", "rotaverify: interrupted\n")
