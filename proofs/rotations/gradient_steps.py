@@ -137,8 +137,17 @@ def partial_mean_factors(proof: Proof) -> None:
 def conditioning_moves_the_mean_along_the_neuron(proof: Proof) -> None:
     """Conditioning on an active neuron moves a cluster's mean along the neuron only."""
     along = direction.dot(point)
-    steps = _show_means_where_active(proof, along, *point)
-    steps += [use_plain_mean(proof, each) for each in (along, *point)]
+    chance, *means = _show_means_where_active(proof, along, *point)
+    lift = sigma * phi(shift) / where_active(1)
+    unit = proof.show(Eq(direction.dot(direction), 1))
+    steps = []
+    for each, part, found in zip((along, *point), (1, *direction), means, strict=True):
+        gain = given_active(each) - normal_mean(each, NOISE)
+        plain = use_plain_mean(proof, each)
+        centre = each.subs(dict.fromkeys(NOISE, 0))
+        total = Eq(where_active(each), centre * where_active(1) + part * sigma * phi(shift))
+        summed = proof.show(total, using=[chance, found, unit])
+        steps.append(proof.show(Eq(gain, part * lift), using=[summed, plain]))
     moved = given_active(along) - normal_mean(along, NOISE)
     printed = direction * moved + point.applyfunc(lambda x: normal_mean(x, NOISE))
     proof.conclude(*entrywise(map(given_active, point), printed), using=steps)

@@ -163,6 +163,7 @@ def arc_rule_gives_the_diagonal(proof: Proof) -> None:
     with proof.take(time):
         for entry, small in zip(w, scaled, strict=True):
             near = proof.show(Abs(small - time) <= most)
-            proof.show(Abs(entry - eta * a * time) <= eta * most, using=[near])
+            signed = proof.show(Abs(entry / eta - a * time) <= most, using=[near])
+            proof.show(Abs(entry - eta * a * time) <= eta * most, using=[signed])
     proof.use("pace-direction", where={lag: eta * most})
     proof.conclude(*eq13(w))

@@ -1,20 +1,27 @@
 """A second opinion on Z3's steps, from cvc5."""
 
 import importlib
+import json
+import random
+import subprocess
+import sys
 import time
-from collections import deque
+from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
+from subprocess import DEVNULL, PIPE
 
 from verify.errors import InputError
+from verify.kernel import smt
+from verify.ledger import cvc5_server
 from verify.ledger.claim import Claim, undecided
 from verify.ledger.records import ClaimResult
 
 # Cylindrical coverings decide real arithmetic but can be slow, where linearization often is not.
-_METHODS: tuple[dict[str, str], ...] = (
-    {"nl-cov": "true"},
-    {"nl-cov": "false", "nl-ext": "full", "nl-ext-tplanes": "true"},
-)
-# The methods take turns, each turn twice as long as the last.
+_COVERINGS = {"nl-cov": "true", "nl-cov-force": "true", "nl-ext": "none"}
+_METHODS = _COVERINGS, {"nl-cov": "false", "nl-ext": "full", "nl-ext-tplanes": "true"}
+_ORDERS = 8
+_TRIMMING_EFFORT = 200_000
 _FIRST_TURN_SECONDS = 0.25
 # Of the claim's timeout. The rest is kept for saying what took so long.
 _SHARE_OF_TIMEOUT = 0.9
@@ -34,49 +41,89 @@ def confirmed(claim: Claim, result: ClaimResult, timeout: float) -> ClaimResult:
     if result.verdict == "undecided":
         return result
     deadline = time.monotonic() + _SHARE_OF_TIMEOUT * timeout - result.seconds
-    for number, query in enumerate(result.queries, start=1):
-        if objection := _objection(query, deadline):
-            reason = f"the second solver does not agree with Z3 on SMT step {number}: {objection}"
-            return replace(
-                undecided(claim, reason, result.seconds),
-                steps=result.steps,
-                claims_used=result.claims_used,
-                relies_on=result.relies_on,
-                queries=result.queries,
-            )
+    with closing(_Solver()) as solver:
+        for number, query in enumerate(result.queries, start=1):
+            if objection := _objection(solver, query, deadline):
+                dispute = f"the second solver does not agree with Z3 on SMT step {number}"
+                return replace(
+                    undecided(claim, f"{dispute}: {objection}", result.seconds),
+                    steps=result.steps,
+                    claims_used=result.claims_used,
+                    relies_on=result.relies_on,
+                    queries=result.queries,
+                )
     return result
 
 
-def _objection(query: str, deadline: float) -> str | None:
-    turns = deque((method, _FIRST_TURN_SECONDS) for method in _METHODS)
-    while turns:
-        method, seconds = turns.popleft()
-        milliseconds = int(1000 * min(seconds, deadline - time.monotonic()))
-        if milliseconds <= 0:
-            return "cvc5 could not decide it within the timeout"
-        try:
-            answer = _ask(query, {**method, "tlimit-per": str(milliseconds)})
-        except RuntimeError as error:
-            return f"cvc5 cannot take it ({error})"
+def _objection(solver: "_Solver", query: str, deadline: float) -> str | None:
+    for script, method, seconds in _turns(query):
+        if (left := deadline - time.monotonic()) <= 0:
+            break
+        answer = solver.ask(script, method, min(seconds, left))
         if answer == "unsat":
             return None
+        if script is not query:
+            continue
         if answer == "sat":
             return "cvc5 found values for which it is false"
-        if "TIMEOUT" in answer:
-            turns.append((method, 2 * seconds))
-    return "cvc5 could not decide it"
+        if answer.startswith("error: "):
+            return f"cvc5 cannot take it ({answer.removeprefix('error: ')})"
+        if not answer.startswith("unknown"):
+            return "cvc5 could not decide it"
+    return "cvc5 could not decide it within the timeout"
 
 
-def _ask(query: str, options: dict[str, str]) -> str:
-    """What cvc5 prints for the script."""
-    import cvc5
+def _turns(query: str) -> Iterator[tuple[str, dict[str, str], float]]:
+    """Scripts with a method and a time. If any of them has no model, the query has none."""
+    seconds, shuffle = _FIRST_TURN_SECONDS, random.Random(0).shuffle
+    yield from ((query, method, seconds) for method in _METHODS)
+    lines = query.splitlines()
+    declared = [line for line in lines if line.startswith("(declare-")]
+    defined = [line for line in lines if line.startswith("(define-")]
+    asserted = [line for line in lines if line.startswith("(assert")]
+    while True:
+        # cvc5 is quick or hopeless by the facts kept and the order of the unknowns.
+        for _ in range(_ORDERS):
+            needed = _needed([*declared, *defined], asserted)
+            yield from ((_script([*declared, *defined, *needed]), m, seconds) for m in _METHODS)
+            shuffle(declared)
+            shuffle(asserted)
+        seconds *= 2
+        yield from ((query, method, seconds) for method in _METHODS)
 
-    solver = cvc5.Solver(cvc5.TermManager())
-    for name, value in {**options, "incremental": "false"}.items():
-        solver.setOption(name, value)
-    parser = cvc5.InputParser(solver)
-    parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, query, "step")
-    printed = []
-    while not (command := parser.nextCommand()).isNull():
-        printed.append(command.invoke(solver, parser.getSymbolManager()))
-    return "".join(printed).strip()
+
+def _needed(declarations: list[str], assertions: list[str]) -> list[str]:
+    """Without those that Z3 can do without. Z3 is not trusted: fewer make a stronger claim."""
+    for candidate in tuple(assertions):
+        others = [line for line in assertions if line != candidate]
+        if smt.ask(_script([*declarations, *others]), "nlsat", _TRIMMING_EFFORT)[0] == "unsat":
+            assertions = others
+    return assertions
+
+
+def _script(lines: list[str]) -> str:
+    return "\n".join(["(set-logic ALL)", *lines, "(check-sat)"])
+
+
+class _Solver:
+    """A cvc5 process, which is started again after it has overrun its time."""
+
+    _process: "subprocess.Popen[str] | None" = None
+
+    def ask(self, script: str, method: dict[str, str], seconds: float) -> str:
+        command = [sys.executable, "-P", cvc5_server.__file__]
+        process = self._process = self._process or subprocess.Popen(
+            command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, text=True
+        )
+        assert process.stdout
+        print(json.dumps([script, method, seconds]), file=process.stdin, flush=True)
+        if line := process.stdout.readline():
+            return str(json.loads(line))
+        self.close()
+        return "unknown"
+
+    def close(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.communicate()
+        self._process = None

@@ -128,8 +128,7 @@ def canonical(term: Term) -> Term:
     """An equal term without abbreviations, multiplied out, with standard names for parameters."""
     if "canonical" not in term.__dict__:
         term.__dict__["canonical"] = _canonical(term)
-    found: Term = term.__dict__["canonical"]
-    return found
+    return term.__dict__["canonical"]  # type: ignore[no-any-return]
 
 
 def _canonical(term: Term) -> Term:

@@ -209,8 +209,7 @@ def bottom_up(function: Callable[[Term, list[T]], T]) -> Callable[[Term], T]:
         if key not in term.__dict__:
             for part in steps(term, known):
                 part.__dict__[key] = function(part, [arg.__dict__[key] for arg in part.args])
-        result: T = term.__dict__[key]
-        return result
+        return term.__dict__[key]  # type: ignore[no-any-return]
 
     return of_term
 
